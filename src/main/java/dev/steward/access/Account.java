@@ -9,13 +9,13 @@ import dev.steward.sql.Token;
 import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import dev.steward.storage.Digests;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -90,16 +90,16 @@ public record Account(
     /** The roles and profiles that it gets its rights and limits from. */
     public List<AccountName> needs() {
         var settings = new TokenSequence(clause(Clause.SETTINGS));
-        return Stream.concat(
-                        grants.stream().filter(Grant::ofRole).map(grant -> AccountName.of(Kind.ROLE, grant.what())),
-                        IntStream.range(0, settings.size())
-                                .filter(at -> (at == 0 || settings.get(at - 1).is(","))
-                                        && List.of("PROFILE", "INHERIT")
-                                                .contains(settings.get(at).text()))
-                                .mapToObj(at -> AccountName.of(
-                                        Kind.SETTINGS_PROFILE,
-                                        settings.get(at + 1).value())))
-                .toList();
+        var needed = new ArrayList<AccountName>();
+        grants.stream().filter(Grant::ofRole).forEach(grant -> needed.add(AccountName.of(Kind.ROLE, grant.what())));
+        for (int at = 0; at < settings.size(); at++) {
+            if ((at == 0 || settings.get(at - 1).is(","))
+                    && settings.get(at).text().matches("PROFILE|INHERIT")) {
+                needed.add(AccountName.of(
+                        Kind.SETTINGS_PROFILE, settings.get(at + 1).value()));
+            }
+        }
+        return needed;
     }
 
     /** Whether the rule of a row policy adds to the rows that other policies show. */

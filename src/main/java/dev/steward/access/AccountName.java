@@ -37,13 +37,10 @@ public record AccountName(Kind kind, String name, String database, String table)
 
     /** The name in a statement, without the keywords. */
     public Sql sql() {
-        return kind != Kind.ROW_POLICY
-                ? Sql.name(name)
-                : Sql.of(
-                        "? ON ?.?",
-                        Sql.name(name),
-                        Sql.name(database),
-                        table.isEmpty() ? Sql.of("*") : Sql.name(table));
+        Sql tables = table.isEmpty() ? Sql.of("*") : Sql.name(table);
+        return kind == Kind.ROW_POLICY
+                ? Sql.of("? ON ?.?", Sql.name(name), Sql.name(database), tables)
+                : Sql.name(name);
     }
 
     /** As the server's system tables have it: "ann", or "tenant_1 ON shop.orders". */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.AccessEntity.Kind;
 import dev.steward.sql.Quote;
+import dev.steward.sql.Token;
 import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import java.util.ArrayList;
@@ -39,13 +40,9 @@ public final class AccountParser {
             int start = 2 + name.keywords().split(" ", -1).length + (name.kind() == Kind.ROW_POLICY ? 4 : 0);
             Map<Clause, String> clauses = clausesIn(creation, start, Clause.of(name.kind()));
             String login = name.kind() == Kind.USER ? requireNonNull(clauses.remove(Clause.RULE)) : "";
-            return new Account(
-                    name,
-                    id,
-                    inConfiguration,
-                    login,
-                    clauses,
-                    statements.stream().skip(1).flatMap(AccountParser::grantsIn).toList());
+            List<Grant> grants =
+                    statements.stream().skip(1).flatMap(AccountParser::grantsIn).toList();
+            return new Account(name, id, inConfiguration, login, clauses, grants);
         });
     }
 
@@ -56,15 +53,13 @@ public final class AccountParser {
                 .findFirst()
                 .map(kind -> {
                     int at = 1 + kind.name().split("_", -1).length;
-                    return kind != Kind.ROW_POLICY
-                            ? AccountName.of(kind, creation.get(at).value())
-                            : new AccountName(
-                                    kind,
-                                    creation.get(at).value(),
-                                    creation.get(at + 2).value(),
-                                    creation.get(at + 4).is("*")
-                                            ? ""
-                                            : creation.get(at + 4).value());
+                    String name = creation.get(at).value();
+                    if (kind != Kind.ROW_POLICY) {
+                        return AccountName.of(kind, name);
+                    }
+                    Token table = creation.get(at + 4);
+                    return new AccountName(
+                            kind, name, creation.get(at + 2).value(), table.is("*") ? "" : table.value());
                 });
     }
 
@@ -74,11 +69,8 @@ public final class AccountParser {
     }
 
     private static int endOf(TokenSequence grant) {
-        return grant.size()
-                - (grant.get(grant.size() - 3).is("WITH")
-                                && grant.get(grant.size() - 1).is("OPTION")
-                        ? 3
-                        : 0);
+        int size = grant.size();
+        return grant.get(size - 3).is("WITH") && grant.get(size - 1).is("OPTION") ? size - 3 : size;
     }
 
     private static Stream<Grant> grantsIn(TokenSequence statement) {

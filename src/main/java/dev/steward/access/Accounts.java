@@ -48,11 +48,8 @@ public record Accounts(SortedMap<AccountName, Account> byName, List<String> unkn
         var all = new ArrayList<Account>();
         var unknown = new ArrayList<String>();
         for (AccessEntity entity : backup.access()) {
-            AccountParser.parse(
-                            backup.statementOf(entity),
-                            entity.uuid(),
-                            entity.inConfiguration(),
-                            id -> names.getOrDefault(id, id))
+            String text = backup.statementOf(entity);
+            AccountParser.parse(text, entity.uuid(), entity.inConfiguration(), id -> names.getOrDefault(id, id))
                     .ifPresentOrElse(all::add, () -> unknown.add(entity.name()));
         }
         all.removeIf(Accounts::isStewards);

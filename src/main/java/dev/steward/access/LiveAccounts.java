@@ -3,6 +3,7 @@ package dev.steward.access;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.archive.AccessEntity.Kind;
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
@@ -21,7 +22,7 @@ public record LiveAccounts(Session session) {
     /** What a user needs to read all accounts. */
     public static final String GRANT = "GRANT SHOW ACCESS ON *.*";
 
-    private record Stored(String id, boolean inConfiguration) {}
+    private record Stored(AccountName name, String id, boolean inConfiguration) {}
 
     /** Empty if this user may not read them. */
     public Optional<Accounts> all() {
@@ -56,11 +57,9 @@ public record LiveAccounts(Session session) {
 
     /** The kinds of place in which the server keeps accounts that SQL creates. It has none unless it is configured to. */
     public List<String> writableDirectories() {
-        return ServerFailure.unlessDenied(
-                        () -> session.strings(
-                                Sql.of(
-                                        "SELECT type FROM system.user_directories WHERE type IN ('local_directory', 'replicated', 'memory')")))
-                .orElse(List.of("local_directory"));
+        Sql query = Sql.of(
+                "SELECT type FROM system.user_directories WHERE type IN ('local_directory', 'replicated', 'memory')");
+        return ServerFailure.unlessDenied(() -> session.strings(query)).orElse(List.of("local_directory"));
     }
 
     /** Where a user and a role share a name, their grants cannot be told apart. Each is then read without any. */
@@ -90,36 +89,30 @@ public record LiveAccounts(Session session) {
     }
 
     private Map<AccountName, Stored> stored(List<Kind> kinds, Sql condition) {
-        Sql query = Sql.join(
-                " UNION ALL ",
-                kinds.stream()
-                        .filter(kind -> kind != Kind.UNKNOWN)
-                        .map(kind -> Sql.of(
-                                "SELECT ? AS kind, toString(id) AS uuid, storage, ? FROM system.? WHERE ?",
-                                kind.name(),
-                                Sql.of(
-                                        kind == Kind.ROW_POLICY
-                                                ? "short_name AS own, database AS db, table AS tbl"
-                                                : "name AS own, '' AS db, '' AS tbl"),
-                                Sql.name(
-                                        kind == Kind.ROW_POLICY
-                                                ? "row_policies"
-                                                : kind.name().toLowerCase(Locale.ROOT) + "s"),
-                                condition))
-                        .toList());
+        List<Sql> selects = kinds.stream()
+                .filter(kind -> kind != Kind.UNKNOWN)
+                .map(kind -> Sql.of(
+                        "SELECT ? AS kind, toString(id) AS uuid, storage, ? WHERE ?",
+                        kind.name(),
+                        namesOf(kind),
+                        condition))
+                .toList();
         var found = new HashMap<AccountName, Stored>();
-        session.list(
-                        query,
-                        row -> Map.entry(
-                                new AccountName(
-                                        Kind.valueOf(row.string("kind")),
-                                        row.string("own"),
-                                        row.string("db"),
-                                        row.string("tbl")),
-                                new Stored(
-                                        row.string("uuid"),
-                                        row.string("storage").matches("users[._]xml|ldap.*"))))
-                .forEach(account -> found.put(account.getKey(), account.getValue()));
+        session.list(Sql.join(" UNION ALL ", selects), LiveAccounts::storedIn)
+                .forEach(account -> found.put(account.name, account));
         return found;
+    }
+
+    private static Sql namesOf(Kind kind) {
+        return kind == Kind.ROW_POLICY
+                ? Sql.of("short_name AS own, database AS db, table AS tbl FROM system.row_policies")
+                : Sql.of("name AS own, '' AS db, '' AS tbl FROM system."
+                        + kind.name().toLowerCase(Locale.ROOT) + "s");
+    }
+
+    private static Stored storedIn(Row row) {
+        Kind kind = Kind.valueOf(row.string("kind"));
+        var name = new AccountName(kind, row.string("own"), row.string("db"), row.string("tbl"));
+        return new Stored(name, row.string("uuid"), row.string("storage").matches("users[._]xml|ldap.*"));
     }
 }

@@ -121,28 +121,22 @@ final class AttachPart implements Step {
         }
         Counts found = counts;
         if (found == null || found.rows == 0) {
-            return Optional.of(new Effect(
-                    facts(),
-                    "",
-                    new Failure(
-                            "Part " + part.name()
-                                    + " was attached, but could not be compared with the rest of its partition.",
-                            "Check partition " + part.partition() + " of " + table.name() + " for duplicated rows.")));
+            return shortfall(
+                    "Part " + part.name() + " was attached, but could not be compared with the rest of its partition.",
+                    "Check partition " + part.partition() + " of " + table.name() + " for duplicated rows.");
         }
-        return Optional.of(
-                found.duplicates == 0 || keepDuplicates
-                        ? Effect.of(facts())
-                                .remarking(
-                                        found.duplicates == 0
-                                                ? ""
-                                                : duplicatesIn(found) + " Those rows are now there twice.")
-                        : new Effect(
-                                facts(),
-                                "",
-                                new Failure(
-                                        duplicatesIn(found)
-                                                + " The server merged the part before Steward could detach it again.",
-                                        "Remove the duplicated rows from partition " + part.partition() + ".")));
+        if (found.duplicates == 0) {
+            return Optional.of(Effect.of(facts()));
+        }
+        return keepDuplicates
+                ? Optional.of(Effect.of(facts()).remarking(duplicatesIn(found) + " Those rows are now there twice."))
+                : shortfall(
+                        duplicatesIn(found) + " The server merged the part before Steward could detach it again.",
+                        "Remove the duplicated rows from partition " + part.partition() + ".");
+    }
+
+    private Optional<Effect> shortfall(String problem, String advice) {
+        return Optional.of(new Effect(facts(), "", new Failure(problem, advice)));
     }
 
     /** Finds no rows if the part has been merged already. */
@@ -151,13 +145,9 @@ final class AttachPart implements Step {
                 SELECT toInt64(sum(steward_own)) AS steward_rows, toInt64(sum(least(steward_own, steward_others))) AS steward_twice FROM (
                   SELECT countIf(_part = ?) AS steward_own, count() - steward_own AS steward_others
                   FROM ? WHERE _partition_id = ? GROUP BY ?)""", attachedAs, table.name(), part.partition(), RowDifference.hashOf(table.definition()));
-        return LosslessSettings.reading(session)
-                .preferring(Map.of(
-                        "max_bytes_before_external_group_by",
-                        "500000000",
-                        "empty_result_for_aggregation_by_empty_set",
-                        "0"))
-                .list(query, row -> new Counts(row.number("steward_rows"), row.number("steward_twice")))
+        Map<String, String> settings = Map.of("max_bytes_before_external_group_by", "500000000");
+        Session reading = LosslessSettings.reading(session).preferring(settings);
+        return reading.list(query, row -> new Counts(row.number("steward_rows"), row.number("steward_twice")))
                 .get(0);
     }
 

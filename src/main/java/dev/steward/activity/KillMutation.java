@@ -26,15 +26,13 @@ import java.util.stream.Stream;
 public record KillMutation(TableMutation mutation) implements Step {
     public static Plan plan(TableName table, String id, boolean acceptLoss, Server server, Job job) {
         Session session = server.pinnedSession(job);
-        TableMutation mutation =
-                TableMutation.unfinished(
-                                Activity.requireHolderOf(table, session).name(), session)
-                        .stream()
-                        .filter(one -> one.id().equals(id))
-                        .findFirst()
-                        .orElseThrow(() -> new Refusal(
-                                table + " has no unfinished mutation " + id + ".",
-                                "The mutation may have finished, or have been killed."));
+        TableName holder = Activity.requireHolderOf(table, session).name();
+        TableMutation mutation = TableMutation.unfinished(holder, session).stream()
+                .filter(one -> one.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        table + " has no unfinished mutation " + id + ".",
+                        "The mutation may have finished, or have been killed."));
         var notes = new ArrayList<>(List.of(
                 Note.info("The mutation is: " + Secrets.masked(mutation.statement())),
                 Note.warning("The mutation has yet to reach " + Amounts.count(mutation.partsToDo(), "part")
@@ -46,11 +44,9 @@ public record KillMutation(TableMutation mutation) implements Step {
                                     + " has changed already, and this mutation makes the parts follow it. "
                                     + "Without the mutation, the column may be empty or unreadable in those parts until you change the definition back."));
         }
+        String title = "Kill mutation " + id + " of " + table;
         return new Plan(
-                "Kill mutation " + id + " of " + table,
-                session.serverId(),
-                List.of(new KillMutation(mutation)),
-                Losses.require(notes, acceptLoss));
+                title, session.serverId(), List.of(new KillMutation(mutation)), Losses.require(notes, acceptLoss));
     }
 
     @Override

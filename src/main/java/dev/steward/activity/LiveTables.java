@@ -46,11 +46,10 @@ public record LiveTables(
                 tables.stream().map(item -> item.id().database()).distinct().toList();
         var uuids = new HashMap<TableName, UUID>();
         if (!databases.isEmpty()) {
-            session.list(
-                            Sql.of(
-                                    "SELECT database, name AS table, toString(uuid) AS id FROM system.tables WHERE database IN ? AND notEmpty(uuid)",
-                                    databases),
-                            row -> Map.entry(row.table("table"), UUID.fromString(row.string("id"))))
+            Sql query = Sql.of(
+                    "SELECT database, name AS table, toString(uuid) AS id FROM system.tables WHERE database IN ? AND notEmpty(uuid)",
+                    databases);
+            session.list(query, row -> Map.entry(row.table("table"), UUID.fromString(row.string("id"))))
                     .forEach(table -> uuids.put(table.getKey(), table.getValue()));
         }
         return new LiveTables(
@@ -129,14 +128,10 @@ public record LiveTables(
                                     saved.getOrDefault(name, List.of()).stream(), renamed)
                             .sorted(SavedTable.NEWEST_FIRST)
                             .collect(groupingBy(table -> !server.isForeign(table)));
-                    return new ListedTable(
-                            name,
-                            uuid,
-                            live.get(name),
-                            drop,
-                            byOrigin.getOrDefault(true, List.of()),
-                            oncePerBackup(byOrigin.getOrDefault(false, List.of())),
-                            troubles.getOrDefault(name, ListedTable.Trouble.NONE));
+                    List<SavedTable> own = byOrigin.getOrDefault(true, List.of());
+                    List<SavedTable> foreign = oncePerBackup(byOrigin.getOrDefault(false, List.of()));
+                    ListedTable.Trouble trouble = troubles.getOrDefault(name, ListedTable.Trouble.NONE);
+                    return new ListedTable(name, uuid, live.get(name), drop, own, foreign, trouble);
                 })
                 .toList();
     }

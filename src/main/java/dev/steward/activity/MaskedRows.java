@@ -1,5 +1,6 @@
 package dev.steward.activity;
 
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.repair.DeletedRows;
@@ -9,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +27,9 @@ public record MaskedRows(TableName table, TableName holder, long parts, Instant 
                 SELECT database, table, toInt64(count()) AS parts, max(modification_time) AS changed FROM system.parts
                 WHERE ? AND active AND has_lightweight_delete AND rows > 0 GROUP BY database, table ORDER BY changed DESC, database, table""", SystemTables.about(table));
         var views = new ViewNames(session);
-        return session
-                .list(
-                        query,
-                        row -> new MaskedRows(
-                                row.table("table"), row.table("table"), row.number("parts"), row.instant("changed")))
-                .stream()
+        Function<Row, MaskedRows> read = row ->
+                new MaskedRows(row.table("table"), row.table("table"), row.number("parts"), row.instant("changed"));
+        return session.list(query, read).stream()
                 .map(masked -> new MaskedRows(views.of(masked.holder), masked.holder, masked.parts, masked.changedAt))
                 .toList();
     }
@@ -64,14 +63,9 @@ public record MaskedRows(TableName table, TableName holder, long parts, Instant 
 
     private Optional<Long> countAll(Session session) {
         Map<String, String> unmasked = Map.of("apply_deleted_mask", "0");
-        return !session.canHave(unmasked)
-                ? Optional.empty()
-                : ServerFailure.unlessDenied(() -> session.preferring(unmasked)
-                        .patiently()
-                        .list(
-                                Sql.of("SELECT toInt64(countIf(NOT _row_exists)) AS steward_rows FROM ?", holder),
-                                row -> row.number("steward_rows"))
-                        .get(0));
+        Sql query = Sql.of("SELECT toInt64(countIf(NOT _row_exists)) AS steward_rows FROM ?", holder);
+        Session reading = session.preferring(unmasked).patiently();
+        return session.canHave(unmasked) ? ServerFailure.unlessDenied(() -> reading.number(query)) : Optional.empty();
     }
 
     /** The latest lightweight DELETE that the server remembers. It does not read the query log, so it is quick. */

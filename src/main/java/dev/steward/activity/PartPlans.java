@@ -62,13 +62,10 @@ public final class PartPlans {
                 return detach(only(ActivityFacts.AttachPart.class, done), session);
             }
             ActivityFacts.DetachPart first = detached.get(0);
-            return attach(
-                    located(first.database(), first.table(), first.uuid(), session)
-                            .name(),
-                    detached.stream().map(ActivityFacts.DetachPart::part).toList(),
-                    true,
-                    false,
-                    session);
+            LiveObject table = located(first.database(), first.table(), first.uuid(), session);
+            List<String> parts =
+                    detached.stream().map(ActivityFacts.DetachPart::part).toList();
+            return attach(table.name(), parts, true, false, session);
         });
     }
 
@@ -89,14 +86,13 @@ public final class PartPlans {
         List<DetachedPart> parts = chosen(name, names, DetachedPart.all(table.name(), session));
         PartList live = PartList.of(table.name(), List.of(), session).withoutPatches();
         boolean pauses = MergePause.isPossible(table.name(), session);
-        var notes = new ArrayList<>(
-                List.of(
-                        Note.info(
-                                "This attaches " + Amounts.count(parts.size(), "part") + " of "
-                                        + Amounts.bytes(parts.stream()
-                                                .mapToLong(DetachedPart::bytes)
-                                                .sum())
-                                        + ". Materialized views do not fire. Mutations that ran while a part was detached have not changed its rows.")));
+        long bytes = parts.stream().mapToLong(DetachedPart::bytes).sum();
+        String count = Amounts.count(parts.size(), "part");
+        var notes = new ArrayList<Note>();
+        notes.add(
+                Note.info(
+                        "This attaches " + count + " of " + Amounts.bytes(bytes)
+                                + ". Materialized views do not fire. Mutations that ran while a part was detached have not changed its rows."));
         notes.addAll(risksOf(parts, table, live));
         notes.add(
                 keepDuplicates
@@ -117,12 +113,8 @@ public final class PartPlans {
         List<Step> steps = parts.stream()
                 .<Step>map(part -> new AttachPart(table, part, keepDuplicates, pauses ? guard.pause() : null))
                 .toList();
-        return new Plan(
-                        "Attach " + Amounts.count(parts.size(), "part") + " to " + name,
-                        session.serverId(),
-                        steps,
-                        Losses.require(notes, acceptLoss))
-                .guardedBy(guard);
+        String title = "Attach " + count + " to " + name;
+        return new Plan(title, session.serverId(), steps, Losses.require(notes, acceptLoss)).guardedBy(guard);
     }
 
     private static List<DetachedPart> chosen(TableName table, List<String> names, List<DetachedPart> all) {
@@ -211,11 +203,8 @@ public final class PartPlans {
                                             + " has been merged with other rows, or removed, so it cannot be detached again.",
                                     "Nothing was changed."))));
         }
-        return new Plan(
-                "",
-                session.serverId(),
-                steps,
-                List.of(Note.info("The rows leave the table, and stay on disk as detached parts.")));
+        Note effect = Note.info("The rows leave the table, and stay on disk as detached parts.");
+        return new Plan("", session.serverId(), steps, List.of(effect));
     }
 
     /** By its UUID, if it has one. */

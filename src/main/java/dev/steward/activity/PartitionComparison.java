@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The partitions of a live table beside those in a backup. It compares counts and parts, and reads no values. */
@@ -49,6 +50,10 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
             @Nullable Long liveRows,
             long bytes,
             Status status) {
+        private static Line of(Partition now, @Nullable Long savedRows, Status status) {
+            return new Line(now.id(), now.label(), savedRows, now.rows(), now.bytes(), status);
+        }
+
         public Optional<Long> difference() {
             return switch (status) {
                 case MISSING -> Optional.ofNullable(savedRows).map(rows -> -rows);
@@ -66,12 +71,8 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
         Map<String, Partition> live =
                 table.map(holder -> partitionsOf(holder, session)).orElse(Map.of());
         if (saved == null) {
-            return new PartitionComparison(
-                    live.values().stream()
-                            .map(now ->
-                                    new Line(now.id(), now.label(), null, now.rows(), now.bytes(), Status.NOT_COMPARED))
-                            .toList(),
-                    List.of());
+            Stream<Line> lines = live.values().stream().map(now -> Line.of(now, null, Status.NOT_COMPARED));
+            return new PartitionComparison(lines.toList(), List.of());
         }
         try (ScratchEngine scratch = space.engine()) {
             Backup backup = ownShardOf(saved.openRows(session.job()), saved.name(), session);
@@ -87,13 +88,8 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
                                 "The table has no partitions, or not the same partition key as in the backup, so it is compared as a whole."));
                 slices = List.of(new SavedPartition(
                         "", "", SavedPartition.rowsIn(slices), SavedPartition.bytesIn(slices), "", null));
-                live = table.isEmpty()
-                        ? Map.of()
-                        : Map.of(
-                                "",
-                                Partition.whole(live.values().stream()
-                                        .mapToLong(Partition::rows)
-                                        .sum()));
+                long rows = live.values().stream().mapToLong(Partition::rows).sum();
+                live = table.isEmpty() ? Map.of() : Map.of("", Partition.whole(rows));
             }
             if (Rows.areThinnedByMerges(source.storage()) || Ttls.anyIn(source.storage())) {
                 notes.add(Note.info("Merges or a TTL remove rows from this table, so fewer rows need not be a loss."));
@@ -102,29 +98,18 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
                     && Objects.equals(
                             table.orElseThrow().uuid(), source.storage().uuid());
             var lines = new TreeMap<String, Line>();
-            live.values()
-                    .forEach(now -> lines.put(
-                            now.id(), new Line(now.id(), now.label(), null, now.rows(), now.bytes(), Status.NEW)));
+            live.values().forEach(now -> lines.put(now.id(), Line.of(now, null, Status.NEW)));
             for (SavedPartition then : slices) {
                 Partition now = live.get(then.partition());
                 Long rows = then.rows() == SavedPartition.UNCOUNTED ? null : Long.valueOf(then.rows());
-                lines.put(
-                        then.partition(),
-                        now == null
-                                ? new Line(
-                                        then.partition(),
-                                        then.label(),
-                                        rows,
-                                        null,
-                                        then.bytes(),
-                                        then.rows() == 0 ? Status.SAME_COUNT : Status.MISSING)
-                                : new Line(
-                                        now.id(),
-                                        now.label(),
-                                        rows,
-                                        now.rows(),
-                                        now.bytes(),
-                                        statusOf(then, now, sameTable, saved)));
+                if (now == null) {
+                    Status status = then.rows() == 0 ? Status.SAME_COUNT : Status.MISSING;
+                    lines.put(
+                            then.partition(),
+                            new Line(then.partition(), then.label(), rows, null, then.bytes(), status));
+                } else {
+                    lines.put(now.id(), Line.of(now, rows, statusOf(then, now, sameTable, saved)));
+                }
             }
             return new PartitionComparison(List.copyOf(lines.values()), List.copyOf(notes));
         }

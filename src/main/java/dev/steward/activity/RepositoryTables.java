@@ -17,10 +17,12 @@ import dev.steward.job.Parallel;
 import dev.steward.storage.StorageUnreachable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -66,41 +68,27 @@ public record RepositoryTables(
             } else if (!info.isReadable()) {
                 return Optional.of(UnreadBackups.of(name, info, "cannot be read. " + info.error(), false));
             } else if (info.bytes() > LARGEST_COMPRESSED_TAR && info.name().matches(".*\\.(tar\\.\\w+|tgz|tzst)")) {
-                return Optional.of(UnreadBackups.of(
-                        name,
-                        info,
-                        "was not searched, because all of its " + info.size() + " would have to be read.",
-                        false));
+                String why = "was not searched, because all of its " + info.size() + " would have to be read.";
+                return Optional.of(UnreadBackups.of(name, info, why, false));
             } else if (info.isComplete()) {
                 try {
-                    byBackup.put(
-                            info,
-                            tablesIn(
-                                    name,
-                                    repository,
-                                    repository.open(info.name(), job.subJob(progress -> {})),
-                                    shared));
+                    Backup backup = repository.open(info.name(), job.subJob(progress -> {}));
+                    byBackup.put(info, tablesIn(name, repository, backup, shared));
                 } catch (Cancelled | StorageUnreachable ofAllBackups) {
                     throw ofAllBackups;
                 } catch (Failure failure) {
-                    return Optional.of(UnreadBackups.of(
-                            name,
-                            info,
-                            "was not searched. "
-                                    + (failure instanceof NeedsSecret ? failure.getMessage() : failure.problem()),
-                            failure instanceof DamagedBackup));
+                    String why = "was not searched. "
+                            + (failure instanceof NeedsSecret ? failure.getMessage() : failure.problem());
+                    return Optional.of(UnreadBackups.of(name, info, why, failure instanceof DamagedBackup));
                 }
             }
             return Optional.empty();
         });
-        return new RepositoryTables(
-                name,
-                Map.copyOf(byBackup),
-                backups.stream()
-                        .filter(info -> info.state() == BackupInfo.State.FAILED)
-                        .toList(),
-                gaps.stream().flatMap(Optional::stream).toList(),
-                shared);
+        List<BackupInfo> failed = backups.stream()
+                .filter(info -> info.state() == BackupInfo.State.FAILED)
+                .toList();
+        List<UnreadBackups> unread = gaps.stream().flatMap(Optional::stream).toList();
+        return new RepositoryTables(name, Map.copyOf(byBackup), failed, unread, shared);
     }
 
     public Stream<SavedTable> tables() {
@@ -109,22 +97,16 @@ public record RepositoryTables(
 
     /** A cluster's backup has each table once for each shard. */
     private static List<SavedTable> tablesIn(String name, Repository repository, Backup backup, SharedRows shared) {
-        return backup.cluster().map(SavedCluster::saved).orElse(List.of(0)).stream()
-                .flatMap(shard -> {
-                    Backup part = shard == 0 ? backup : backup.ofShard(shard);
-                    SavedOn on = SavedOn.of(part, shard);
-                    return BackupItem.allIn(part).stream()
-                            .filter(LiveTables::isListed)
-                            .map(item -> new SavedTable(
-                                    name,
-                                    repository,
-                                    backup.info(),
-                                    item,
-                                    part.table(item.id().table()).orElseThrow().uuid(),
-                                    on,
-                                    RowsHeld.in(part, item.id().table(), shared),
-                                    Duration.ZERO));
-                })
-                .toList();
+        var tables = new ArrayList<SavedTable>();
+        for (int shard : backup.cluster().map(SavedCluster::saved).orElse(List.of(0))) {
+            Backup part = shard == 0 ? backup : backup.ofShard(shard);
+            SavedOn on = SavedOn.of(part, shard);
+            BackupItem.allIn(part).stream().filter(LiveTables::isListed).forEach(item -> {
+                UUID uuid = part.table(item.id().table()).orElseThrow().uuid();
+                RowsHeld held = RowsHeld.in(part, item.id().table(), shared);
+                tables.add(new SavedTable(name, repository, backup.info(), item, uuid, on, held, Duration.ZERO));
+            });
+        }
+        return tables;
     }
 }

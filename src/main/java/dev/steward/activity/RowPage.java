@@ -76,23 +76,15 @@ public record RowPage(List<Column> columns, List<List<Cell>> rows, boolean more)
                     "Steward does not read the rows of " + name + ". " + Rows.whyNotSaved(table.definition()), "");
         }
         List<Column> columns = columnsOf(table.definition());
-        return of(
-                columns,
-                read(
-                        columns,
-                        Sql.of("?", table.name()),
-                        filter,
-                        session.preferring(Map.of("engine_file_empty_if_not_exists", "1"))));
+        Session reading = session.preferring(Map.of("engine_file_empty_if_not_exists", "1"));
+        return of(columns, read(columns, Sql.of("?", table.name()), filter, reading));
     }
 
     public static RowPage ofAside(AsideTable table, RowFilter filter, Session session) {
         if (!table.open()) {
-            throw new Refusal(
-                    "This set-aside table is closed, so that no query can read it.",
-                    Remedy.of(
-                            "Open it to see its rows.",
-                            Action.OPEN_ASIDE,
-                            table.name().toString()));
+            Remedy open = Remedy.of(
+                    "Open it to see its rows.", Action.OPEN_ASIDE, table.name().toString());
+            throw new Refusal("This set-aside table is closed, so that no query can read it.", open);
         }
         return ofLive(table.name(), filter, session);
     }

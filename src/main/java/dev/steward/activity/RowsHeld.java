@@ -8,6 +8,7 @@ import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.rows.PartName;
 import dev.steward.sql.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,13 +42,11 @@ public record RowsHeld(String lack, @Nullable Set<String> partitions) {
                             .map(name -> name.partition().intern())
                             .collect(Collectors.toUnmodifiableSet()));
         }
-        List<SavedRows> saved = Stream.concat(
-                        Stream.of(table),
-                        backup.table(table).stream()
-                                .flatMap(entry -> backup.seriesTablesOf(entry).stream())
-                                .map(TableEntry::name))
-                .flatMap(name -> backup.savedRowsOf(name).stream())
-                .toList();
+        var saved = new ArrayList<SavedRows>();
+        backup.savedRowsOf(table).ifPresent(saved::add);
+        for (TableEntry inner : backup.table(table).map(backup::seriesTablesOf).orElse(List.of())) {
+            backup.savedRowsOf(inner.name()).ifPresent(saved::add);
+        }
         Optional<SavedRows> partial =
                 saved.stream().filter(SavedRows::areKnownToBePartial).findFirst();
         if (partial.isPresent()) {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
+import dev.steward.archive.DataPart;
 import dev.steward.archive.Repository;
 import dev.steward.archive.TableData;
 import dev.steward.backup.BackupItem;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
-import dev.steward.rows.PartName;
 import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Storage;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,14 +91,8 @@ public record SavedTable(
         if (data.shards() > 1) {
             return Optional.empty();
         }
-        List<OptionalLong> counts = Parallel.map(
-                data.parts(),
-                Storage.PARALLEL_REQUESTS,
-                job,
-                part -> part.whyUnreadable().isEmpty()
-                                && PartName.patched(part.name()).equals(part.name())
-                        ? part.rows()
-                        : OptionalLong.empty());
+        Function<DataPart, OptionalLong> count = part -> part.givesRows() ? part.rows() : OptionalLong.empty();
+        List<OptionalLong> counts = Parallel.map(data.parts(), Storage.PARALLEL_REQUESTS, job, count);
         return counts.isEmpty() || counts.contains(OptionalLong.empty())
                 ? Optional.empty()
                 : Optional.of(

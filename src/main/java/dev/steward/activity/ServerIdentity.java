@@ -20,20 +20,17 @@ public record ServerIdentity(
 
     public static ServerIdentity of(Session session) {
         Server server = session.server();
-        long offset = session.list(
-                        Sql.of("SELECT toInt64(timeZoneOffset(toTimeZone(now(), serverTimeZone()))) AS seconds"),
-                        row -> row.number("seconds"))
-                .get(0);
+        long offset = session.number(
+                Sql.of("SELECT toInt64(timeZoneOffset(toTimeZone(now(), serverTimeZone()))) AS seconds"));
+        Sql replicated = Sql.of(
+                "SELECT toString(uuid) AS id FROM system.tables WHERE engine LIKE 'Replicated%' AND notEmpty(uuid)");
         return new ServerIdentity(
                 server.isCloud() ? server.settings().address() : server.id(),
                 server.info().hostName(),
                 server.isCloud(),
                 Duration.ofSeconds(offset),
                 session.topology().position(),
-                Set.copyOf(session.list(
-                        Sql.of(
-                                "SELECT toString(uuid) AS id FROM system.tables WHERE engine LIKE 'Replicated%' AND notEmpty(uuid)"),
-                        row -> UUID.fromString(row.string("id")))));
+                Set.copyOf(session.list(replicated, row -> UUID.fromString(row.string("id")))));
     }
 
     /** Whether the backup says that this server made it, or another replica of the same table. */

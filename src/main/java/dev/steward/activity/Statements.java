@@ -150,15 +150,11 @@ public record Statements(List<Statement> all, List<Note> gaps) {
                 ORDER BY started DESC LIMIT ?""", session.systemTable("query_log"), DAYS, MAY_HAVE_ACTED, about, MOST);
         return session.list(query, row -> {
             String text = Quote.decode(row.bytes("query")).strip();
+            Instant started = row.instant("started");
+            boolean failed = row.number("exception_code") != 0;
             return StatementTargets.of(text, row.string("current"))
-                    .map(targets -> new Logged(
-                            new Statement(
-                                    row.instant("started"),
-                                    row.string("who"),
-                                    text,
-                                    targets,
-                                    row.number("exception_code") != 0),
-                            row.instant("ended")));
+                    .map(targets -> new Statement(started, row.string("who"), text, targets, failed))
+                    .map(statement -> new Logged(statement, row.instant("ended")));
         });
     }
 }

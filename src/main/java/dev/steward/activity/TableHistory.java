@@ -5,10 +5,10 @@ import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
 import dev.steward.sql.TableName;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,17 +38,15 @@ public record TableHistory(List<Event> events) {
     }
 
     public static TableHistory of(ListedTable table, List<Statement> statements) {
-        return new TableHistory(Stream.<Stream<Event>>of(
-                        statements.stream()
-                                .map(statement -> new Changed(
-                                        statement,
-                                        table.lastBackupBefore(statement.startedAt())
-                                                .orElse(null))),
-                        table.backups().stream().map(saved -> new Saved(saved, false)),
-                        table.foreignBackups().stream().map(saved -> new Saved(saved, true)))
-                .flatMap(events -> events)
-                .sorted(Comparator.comparing(Event::time).reversed())
-                .toList());
+        var events = new ArrayList<Event>();
+        for (Statement statement : statements) {
+            SavedTable before = table.lastBackupBefore(statement.startedAt()).orElse(null);
+            events.add(new Changed(statement, before));
+        }
+        table.backups().forEach(saved -> events.add(new Saved(saved, false)));
+        table.foreignBackups().forEach(saved -> events.add(new Saved(saved, true)));
+        events.sort(Comparator.comparing(Event::time).reversed());
+        return new TableHistory(List.copyOf(events));
     }
 
     /** The rows that queries see now. Empty for a table that stores none, or that this user may not read. */

@@ -1,5 +1,6 @@
 package dev.steward.activity;
 
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -62,25 +63,23 @@ public record TableMutation(
                 FROM system.mutations WHERE ? GROUP BY database, table, mutation_id
                 ORDER BY created DESC, length(mutation_id) DESC, mutation_id DESC LIMIT ?""", condition, limit);
         var views = new ViewNames(session);
-        return session
-                .list(
-                        query,
-                        row -> new TableMutation(
-                                row.table("table"),
-                                row.table("table"),
-                                row.string("mutation_id"),
-                                Stream.of(row.string("commands").split("\0", -1))
-                                        .map(TableMutation::withoutBrackets)
-                                        .toList(),
-                                row.instant("created"),
-                                row.number("to_do"),
-                                row.number("finished") > 0,
-                                row.string("reason")
-                                        .replaceFirst("^Code: \\d+\\. DB::Exception: ", "")
-                                        .replaceFirst("(?s) \\(version .*", "")))
-                .stream()
+        return session.list(query, TableMutation::in).stream()
                 .map(mutation -> mutation.named(views.of(mutation.holder)))
                 .toList();
+    }
+
+    private static TableMutation in(Row row) {
+        TableName holder = row.table("table");
+        List<String> commands = Stream.of(row.string("commands").split("\0", -1))
+                .map(TableMutation::withoutBrackets)
+                .toList();
+        String failure = row.string("reason")
+                .replaceFirst("^Code: \\d+\\. DB::Exception: ", "")
+                .replaceFirst("(?s) \\(version .*", "");
+        String id = row.string("mutation_id");
+        boolean done = row.number("finished") > 0;
+        return new TableMutation(
+                holder, holder, id, commands, row.instant("created"), row.number("to_do"), done, failure);
     }
 
     private TableMutation named(TableName name) {

@@ -1,6 +1,7 @@
 package dev.steward.archive;
 
 import dev.steward.schema.ObjectId;
+import java.util.Collection;
 import java.util.Locale;
 
 /**
@@ -29,5 +30,13 @@ public record AccessEntity(String uuid, String name, Kind kind, boolean inConfig
 
     public ObjectId id() {
         return ObjectId.global(ObjectId.Group.ACCESS, kind.noun() + " " + name);
+    }
+
+    /** One of the entities must have this ID. */
+    public static AccessEntity among(Collection<AccessEntity> entities, ObjectId id) {
+        return entities.stream()
+                .filter(entity -> entity.id().equals(id))
+                .findFirst()
+                .orElseThrow();
     }
 }

@@ -49,11 +49,8 @@ public final class AccessScript {
                 .filter(AccessEntity::inConfiguration)
                 .flatMap(entity -> backup.statementOf(entity).lines())
                 .toList();
-        return lines.isEmpty()
-                ? ""
-                : lines.stream()
-                        .collect(joining(
-                                "\n-- ", "-- These were declared in the server's XML configuration:\n-- ", "\n"));
+        String heading = "-- These were declared in the server's XML configuration:\n-- ";
+        return lines.isEmpty() ? "" : heading + String.join("\n-- ", lines) + "\n";
     }
 
     private void add(AccessEntity entity) {
@@ -65,17 +62,16 @@ public final class AccessScript {
             if (!token.is(";")) {
                 statement.add(token);
             } else {
-                addStatement(
-                        entity,
-                        statement.stream()
-                                .dropWhile(first -> !first.isSignificant() || first.is("ATTACH") || first.is("CREATE"))
-                                .toList());
+                addStatement(entity, statement);
                 statement.clear();
             }
         }
     }
 
-    private void addStatement(AccessEntity entity, List<Token> tokens) {
+    private void addStatement(AccessEntity entity, List<Token> statement) {
+        List<Token> tokens = statement.stream()
+                .dropWhile(first -> !first.isSignificant() || first.is("ATTACH") || first.is("CREATE"))
+                .toList();
         if (tokens.isEmpty()) {
             return;
         }

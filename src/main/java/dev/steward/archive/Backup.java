@@ -13,6 +13,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Storage;
 import dev.steward.table.Replication;
+import dev.steward.text.Amounts;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An open backup of any format. It is safe to share between threads. A format implements the abstract methods, and the rest follows from them. */
 public interface Backup {
+    /** The statement of a database for which the backup stores none. */
+    String PLAIN_DATABASE = "CREATE DATABASE _";
+
     /** How much of a backup is encrypted. */
     enum Encryption {
         NONE("not encrypted"),
@@ -88,8 +92,7 @@ public interface Backup {
     /** The Keeper path that a table had, if its macros are known. Shards that have the same one have the same rows. */
     default Optional<String> keeperPathOf(TableName name) {
         return table(name)
-                .flatMap(
-                        table -> Replication.pathOf(definitionOf(holderOf(table).name())))
+                .flatMap(table -> Replication.pathOf(storageOf(table)))
                 .map(path -> Topology.expand(path, position().macros()))
                 .filter(Replication::isFixed);
     }
@@ -104,8 +107,13 @@ public interface Backup {
         return List.of();
     }
 
-    /** The part of a cluster's backup that one shard wrote. Shards are counted from 1. */
+    /** The part of a cluster's backup that one shard wrote. Shards are counted from 1. A format overrides it for the numbers in {@link #shards}. */
     default Backup ofShard(int shard) {
+        if (!shards().isEmpty()) {
+            throw new BadInput(
+                    "Backup " + name() + " has no shard " + shard + ".",
+                    "Its shards are " + Amounts.some(shards()) + ".");
+        }
         if (!position().numbers().contains(shard)) {
             throw new BadInput(
                     "Backup " + name() + " is of one server, and has no shard " + shard + ".",
@@ -133,6 +141,13 @@ public interface Backup {
         return Optional.ofNullable(inventory().databases().get(name));
     }
 
+    /** Inner tables included. */
+    default List<TableEntry> tables() {
+        return databases().stream()
+                .flatMap(database -> database.tables().values().stream())
+                .toList();
+    }
+
     default Optional<TableEntry> table(TableName name) {
         return database(name.database()).map(database -> database.tables().get(name.table()));
     }
@@ -141,8 +156,7 @@ public interface Backup {
     default TableName nameOf(TableName live, @Nullable UUID uuid) {
         return table(live).isPresent() || uuid == null
                 ? live
-                : databases().stream()
-                        .flatMap(database -> database.tables().values().stream())
+                : tables().stream()
                         .filter(table -> uuid.equals(table.uuid()))
                         .map(TableEntry::name)
                         .findFirst()
@@ -172,10 +186,8 @@ public interface Backup {
 
     /** The table that stores the rows: the table itself, or a materialized view's inner table. */
     default TableEntry holderOf(TableEntry table) {
-        return table(new TableName(
-                        table.name().database(),
-                        InnerTables.nameFor(table.name().table(), table.uuid())))
-                .orElse(table);
+        String inner = InnerTables.nameFor(table.name().table(), table.uuid());
+        return table(new TableName(table.name().database(), inner)).orElse(table);
     }
 
     /** The inner tables of a TimeSeries table, whose rows are saved under their own names. Empty for any other table. */
@@ -210,6 +222,11 @@ public interface Backup {
     /** Reads these statements in parallel, so that later calls need not wait for the storage. */
     default void fetch(Collection<ObjectId> wanted, Job job) {
         Parallel.forEach(wanted, Storage.PARALLEL_REQUESTS, job, this::statementOf);
+    }
+
+    /** The definition of the table's {@link #holderOf holder}. */
+    default Definition storageOf(TableEntry table) {
+        return definitionOf(holderOf(table).name());
     }
 
     default Definition definitionOf(TableName name) {

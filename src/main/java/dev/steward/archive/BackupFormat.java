@@ -20,16 +20,13 @@ public interface BackupFormat {
     Optional<BackupInfo> recognize(BackupStore store, String name);
 
     /** Takes what {@link #recognize} returned. */
-    Backup open(BackupStore store, BackupInfo info);
-
-    /** For a format whose backups may take long to open. */
-    default Backup open(BackupStore store, BackupInfo info, Job job) {
-        return open(store, info);
-    }
+    Backup open(BackupStore store, BackupInfo info, Job job);
 
     /** Whether the storage itself is one backup, and not a repository of backups. */
     boolean isOneBackup(Storage storage);
 
     /** Presents a file as a repository with one backup. Empty if the file is not of this format. */
-    Optional<Storage> openFile(Path file, @Nullable BackupKey key);
+    default Optional<Storage> openFile(Path file, @Nullable BackupKey key) {
+        return Optional.empty();
+    }
 }

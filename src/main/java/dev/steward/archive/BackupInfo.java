@@ -39,7 +39,7 @@ public record BackupInfo(
             this.word = word;
         }
 
-        /** The word that the command line prints. Scripts rely on it. */
+        /** The word that catalogues store and the command line prints. Scripts rely on it. */
         @Override
         public String toString() {
             return word;
@@ -85,31 +85,22 @@ public record BackupInfo(
             boolean incremental,
             long reusedBytes,
             int shards) {
-        /** For a backup that shares no slices. */
-        public Traits(
-                boolean schemaOnly,
-                boolean encrypted,
-                String layout,
-                String selectionId,
-                String keyId,
-                boolean lacksCredentials,
-                String covers,
-                boolean lacksRows) {
-            this(schemaOnly, encrypted, layout, selectionId, keyId, lacksCredentials, covers, lacksRows, false, 0, 0);
+        /** For a backup that Steward has not made. */
+        public static Traits of(boolean schemaOnly, boolean encrypted, String layout, boolean lacksRows) {
+            return new Traits(schemaOnly, encrypted, layout, "", "", false, "", lacksRows, false, 0, 0);
         }
     }
 
-    static BackupInfo unreadable(String name, String format, String why) {
+    /** For an entry of which only the state is known. */
+    public static BackupInfo bare(String name, String format, State state, String why) {
         return new BackupInfo(
-                name,
-                format,
-                State.UNREADABLE,
-                null,
-                null,
-                Origin.UNKNOWN,
-                new Traits(false, false, "", "", "", false, "", false),
-                0,
-                why);
+                name, format, state, null, null, Origin.UNKNOWN, Traits.of(false, false, "", false), 0, why);
+    }
+
+    /** For a complete backup that records only one time. */
+    public static BackupInfo complete(
+            String name, String format, @Nullable Instant time, Origin origin, Traits traits, long bytes) {
+        return new BackupInfo(name, format, State.COMPLETE, time, time, origin, traits, bytes, "");
     }
 
     public boolean isComplete() {
@@ -144,11 +135,12 @@ public record BackupInfo(
 
     /** "schema and rows", or the like. Empty if the backup cannot be read. */
     public String holds() {
-        return !isReadable()
-                ? ""
-                : traits.schemaOnly()
-                        ? "schema, no rows"
-                        : traits.lacksRows() ? "schema and some rows" : "schema and rows";
+        if (!isReadable()) {
+            return "";
+        }
+        return traits.schemaOnly()
+                ? "schema, no rows"
+                : traits.lacksRows() ? "schema and some rows" : "schema and rows";
     }
 
     /** What the user chose, in a few words. Empty if it is not known. */
@@ -165,12 +157,8 @@ public record BackupInfo(
 
     /** "431 MB", or "431 MB (5.2 MB new)" for an incremental backup. Empty if it is not known. */
     public String size() {
-        return bytes == 0
-                ? ""
-                : Amounts.bytes(bytes)
-                        + (!traits.incremental()
-                                ? ""
-                                : reusedBytes() == 0 ? " (all new)" : " (" + Amounts.bytes(addedBytes()) + " new)");
+        String added = reusedBytes() == 0 ? " (all new)" : " (" + Amounts.bytes(addedBytes()) + " new)";
+        return bytes == 0 ? "" : Amounts.bytes(bytes) + (traits.incremental() ? added : "");
     }
 
     public long reusedBytes() {
@@ -180,6 +168,23 @@ public record BackupInfo(
     /** By how much the backup made its repository grow. */
     public long addedBytes() {
         return bytes - reusedBytes();
+    }
+
+    /** The same backup, with what its writer knows only at the end. */
+    public BackupInfo holding(Coverage coverage, long reused) {
+        var known = new Traits(
+                traits.schemaOnly,
+                traits.encrypted,
+                traits.layout,
+                traits.selectionId,
+                traits.keyId,
+                !coverage.masked().isEmpty(),
+                traits.covers,
+                !coverage.unsaved().isEmpty(),
+                traits.incremental,
+                reused,
+                traits.shards);
+        return new BackupInfo(name, format, state, startedAt, endedAt, origin, known, bytes, error);
     }
 
     /** The same backup in its next state. */

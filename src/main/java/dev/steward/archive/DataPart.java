@@ -1,6 +1,7 @@
 package dev.steward.archive;
 
 import dev.steward.job.Job;
+import dev.steward.rows.PartName;
 import dev.steward.rows.PendingMutation;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,6 +20,15 @@ public interface DataPart {
 
     /** Why the backup cannot give the part's files, as a clause that follows "These parts of shop.orders". Usually empty. */
     String whyUnreadable();
+
+    /** Whether it holds lightweight updates of other parts. */
+    default boolean isPatch() {
+        return PartName.isPatch(name());
+    }
+
+    default boolean givesRows() {
+        return whyUnreadable().isEmpty() && !isPatch();
+    }
 
     /** A sentence if the part lies in another backup that cannot be found, and {@link #whyUnreadable} does not say so. Usually empty. */
     default String missingBase() {

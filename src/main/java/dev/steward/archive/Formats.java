@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The formats that Steward reads. It finds the format of a file or of a repository's entry by asking each in turn. */
@@ -19,13 +20,13 @@ final class Formats {
             ServiceLoader.load(BackupFormat.class, BackupFormat.class.getClassLoader()).stream()
                     .map(ServiceLoader.Provider::get)
                     .toList();
-    static final WritableFormat OWN = ALL.stream()
-            .filter(WritableFormat.class::isInstance)
-            .map(WritableFormat.class::cast)
-            .findFirst()
-            .orElseThrow();
+    static final WritableFormat OWN = all(WritableFormat.class).findFirst().orElseThrow();
 
     private Formats() {}
+
+    static void warmUp() {
+        OWN.warmUp();
+    }
 
     static BackupFormat named(String name) {
         return ALL.stream()
@@ -35,9 +36,7 @@ final class Formats {
     }
 
     static Optional<ArchiveFormat> archiveFormatOf(String name) {
-        return ALL.stream()
-                .filter(ArchiveFormat.class::isInstance)
-                .map(ArchiveFormat.class::cast)
+        return all(ArchiveFormat.class)
                 .filter(format -> format.isArchiveName(name))
                 .findFirst();
     }
@@ -64,7 +63,8 @@ final class Formats {
             } catch (NeedsSecret | StorageUnreachable affectsAllBackups) {
                 throw affectsAllBackups;
             } catch (Failure failure) {
-                return Optional.of(BackupInfo.unreadable(name, format.name(), failure.problem()));
+                return Optional.of(
+                        BackupInfo.bare(name, format.name(), BackupInfo.State.UNREADABLE, failure.problem()));
             }
         }
         return Optional.empty();
@@ -82,5 +82,9 @@ final class Formats {
                         () -> new BadInput(
                                 file + " is neither a folder of backups nor an archive that Steward reads.",
                                 "Name a repository, one backup's folder, a tar or a zip that ClickHouse wrote, or a tarball from ch-backup's metadata folder."));
+    }
+
+    private static <T> Stream<T> all(Class<T> kind) {
+        return ALL.stream().filter(kind::isInstance).map(kind::cast);
     }
 }

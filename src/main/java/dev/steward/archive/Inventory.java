@@ -1,5 +1,7 @@
 package dev.steward.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.schema.ObjectId;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,5 +20,16 @@ public record Inventory(
     /** Its collections can be added to. */
     public static Inventory empty() {
         return new Inventory(new TreeMap<>(), new TreeSet<>(), new ArrayList<>());
+    }
+
+    public void add(DatabaseEntry database) {
+        databases.put(database.name(), database);
+    }
+
+    /** Its database must have been added. */
+    public void add(TableEntry table) {
+        requireNonNull(databases.get(table.name().database()))
+                .tables()
+                .put(table.name().table(), table);
     }
 }

@@ -1,5 +1,6 @@
 package dev.steward.archive;
 
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -33,6 +34,11 @@ public final class Repository {
             .thenComparing(BackupInfo::name)
             .reversed();
 
+    static {
+        // Every command first waits for a server or a storage, and another core has time meanwhile.
+        Parallel.onOwnThread(Formats::warmUp);
+    }
+
     private final BackupStore store;
     private final Storage storage;
     private final boolean configuredForOtherTool;
@@ -61,11 +67,8 @@ public final class Repository {
         var folder = new FolderStorage(absolute);
         if (Files.isRegularFile(absolute) && !Formats.isArchive(absolute)) {
             Storage contents = Formats.storageOfFile(absolute, key);
-            return new Repository(
-                    new SingleBackupStorage(
-                            absolute.toString(), contents.prefixes().get(0), contents),
-                    key,
-                    false);
+            String name = contents.prefixes().get(0);
+            return new Repository(new SingleBackupStorage(absolute.toString(), name, contents), key, false);
         }
         if (!Files.isRegularFile(absolute) && !Formats.isOneBackup(folder)) {
             return new Repository(folder, key, false);
@@ -114,21 +117,20 @@ public final class Repository {
     /** Backups in every state, newest first. A backup that cannot be read is listed as unreadable, and hides no other. */
     public List<BackupInfo> list(Job job) {
         job.begin("Listing " + location());
-        Set<String> archives = storage.files().stream()
+        Storage.Top top = storage.top();
+        Set<String> archives = top.files().stream()
                 .filter(name -> Formats.archiveFormatOf(name).isPresent())
                 .collect(toSet());
-        List<String> names = Stream.concat(storage.prefixes().stream(), archives.stream())
+        List<String> names = Stream.concat(top.prefixes().stream(), archives.stream())
                 .distinct()
                 .toList();
         job.begin("Listing " + location(), names.size(), Progress.Unit.ITEMS);
-        List<BackupInfo> backups = Parallel.map(names, Storage.PARALLEL_REQUESTS, job, name -> {
-                    job.advance(1);
-                    return Formats.recognize(store, name, archives.contains(name));
-                })
-                .stream()
-                .flatMap(Optional::stream)
-                .sorted(NEWEST_FIRST)
-                .toList();
+        List<Optional<BackupInfo>> found = Parallel.map(names, Storage.PARALLEL_REQUESTS, job, name -> {
+            job.advance(1);
+            return Formats.recognize(store, name, archives.contains(name));
+        });
+        List<BackupInfo> backups =
+                found.stream().flatMap(Optional::stream).sorted(NEWEST_FIRST).toList();
         if (backups.isEmpty() && storage instanceof SingleBackupStorage single && !archives.isEmpty()) {
             // Opening the file says why it is no backup.
             return List.of(open(single.name(), job).info());
@@ -182,12 +184,7 @@ public final class Repository {
         return Formats.named(info.format()).open(store, info, job);
     }
 
-    /** Whether every file of one of Steward's backups is as it was written. It needs no key. */
-    public boolean isIntact(BackupInfo backup, Job job) {
-        return integrityCheck(job).test(backup);
-    }
-
-    /** As {@link #isIntact}, for several backups. It reads a slice that they share only once. */
+    /** Tells whether every file of one of Steward's backups is as it was written. It needs no key, and reads a shared slice only once. */
     public Predicate<BackupInfo> integrityCheck(Job job) {
         return Formats.OWN.integrityCheck(store, job);
     }
@@ -198,13 +195,10 @@ public final class Repository {
 
     /** Empty if a backup that was listed as complete is damaged, or has been deleted since. */
     public Optional<Backup> openIfStillComplete(BackupInfo listed) {
-        try {
-            return Formats.recognize(store, listed.name(), false)
-                    .filter(listed::equals)
-                    .map(info -> Formats.named(info.format()).open(store, info));
-        } catch (DamagedBackup damage) {
-            return Optional.empty();
-        }
+        return Formats.recognize(store, listed.name(), false)
+                .filter(listed::equals)
+                .flatMap(
+                        info -> unlessDamaged(() -> Formats.named(info.format()).open(store, info, Job.unwatched())));
     }
 
     /** It needs no key. For a damaged or unfinished backup, and for another tool's, it is {@link Coverage#UNKNOWN}. */

@@ -16,4 +16,8 @@ public record RowIndex(String timeZone, SortedMap<TableName, SavedRows> tables) 
     public List<SavedRows.Piece> pieces() {
         return tables.values().stream().flatMap(rows -> rows.pieces().stream()).toList();
     }
+
+    public List<Slice> files() {
+        return tables.values().stream().flatMap(rows -> rows.files().stream()).toList();
+    }
 }

@@ -69,6 +69,10 @@ public record SavedRows(
         return PendingMutation.together(pieces.stream().flatMap(piece -> piece.pending().stream()));
     }
 
+    public List<Slice> files() {
+        return pieces.stream().flatMap(piece -> piece.files().stream()).toList();
+    }
+
     public List<SavedPartition> slices() {
         return pieces.stream().map(Piece::partition).toList();
     }

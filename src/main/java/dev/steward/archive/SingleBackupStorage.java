@@ -18,12 +18,7 @@ record SingleBackupStorage(String location, String name, Storage source) impleme
     }
 
     @Override
-    public List<String> prefixes() {
-        return source.exists(name) ? List.of() : List.of(name);
-    }
-
-    @Override
-    public List<String> files() {
-        return source.exists(name) ? List.of(name) : List.of();
+    public Top top() {
+        return source.exists(name) ? new Top(List.of(), List.of(name)) : new Top(List.of(name), List.of());
     }
 }

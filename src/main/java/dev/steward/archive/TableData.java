@@ -3,7 +3,6 @@ package dev.steward.archive;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 
-import dev.steward.rows.PartName;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.List;
@@ -62,15 +61,13 @@ public sealed interface TableData {
 
         /** A pending APPLY PATCHES shows that the table had patch parts. Returns a sentence if the backup has none of them. */
         public Optional<String> lackedUpdatesOf(TableName table) {
-            return Optional.of(
-                            "The backup lacks lightweight updates of " + table
-                                    + " that were waiting to be applied. Some rows would have older values, and deleted rows may come back.")
-                    .filter(any -> parts.stream()
-                                    .allMatch(part ->
-                                            PartName.patched(part.name()).equals(part.name()))
-                            && parts.stream()
-                                    .flatMap(part -> part.pending().stream())
-                                    .anyMatch(mutation -> mutation.command().startsWith("APPLY PATCHES")));
+            boolean lacking = parts.stream().noneMatch(DataPart::isPatch)
+                    && parts.stream()
+                            .flatMap(part -> part.pending().stream())
+                            .anyMatch(mutation -> mutation.command().startsWith("APPLY PATCHES"));
+            String sentence = "The backup lacks lightweight updates of " + table
+                    + " that were waiting to be applied. Some rows would have older values, and deleted rows may come back.";
+            return lacking ? Optional.of(sentence) : Optional.empty();
         }
 
         /** One sentence for each reason why some of these parts cannot be read. */

@@ -1,5 +1,7 @@
 package dev.steward.archive;
 
+import static dev.steward.archive.DamagedBackup.reportDamage;
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.failure.Failure;
@@ -45,31 +47,26 @@ public record Verification(
     }
 
     static Verification of(Backup backup, Job job) {
-        return of(
-                backup,
-                job,
-                (parts, report) -> Parallel.forEach(parts, FILES_AT_ONCE, job, part -> {
-                    try {
-                        part.check(job);
-                    } catch (DamagedBackup damage) {
-                        report.accept(damage);
-                    }
-                }));
+        return of(backup, job, (parts, report) -> checkEach(parts, report, job));
+    }
+
+    /** The usual {@link PartCheck}. */
+    public static void checkEach(List<DataPart> parts, Consumer<DamagedBackup> report, Job job) {
+        Parallel.forEach(parts, FILES_AT_ONCE, job, part -> reportDamage(() -> part.check(job), report));
     }
 
     /** For a format whose parts are better not read one by one. */
     public static Verification of(Backup backup, Job job, PartCheck checking) {
         var faults = new ConcurrentSkipListSet<String>();
+        Consumer<DamagedBackup> report = damage -> faults.add(damage.fault() + ".");
         BackupInfo info = backup.info();
         if (!info.isComplete()) {
             faults.add(("Its state is " + info.state() + ", not " + BackupInfo.State.COMPLETE + ". " + info.error())
                     .strip());
         }
-        List<TableEntry> tables = backup.databases().stream()
-                .flatMap(database -> database.tables().values().stream())
-                .toList();
-        int statements = checkStatements(backup, tables, faults, job);
-        collectDamage(faults, backup::states);
+        List<TableEntry> tables = backup.tables();
+        int statements = checkStatements(backup, tables, report, job);
+        reportDamage(backup::states, report);
 
         var parts = new ArrayList<DataPart>();
         var pieceChecks = new ArrayList<Runnable>();
@@ -82,11 +79,10 @@ public record Verification(
         int pieces = 0;
         long pieceBytes = 0;
         for (TableEntry table : tables) {
-            var found = new ArrayList<TableData>();
-            collectDamage(faults, () -> found.add(backup.dataOf(table.name())));
-            TableData data = found.isEmpty() ? TableData.NoRows.NOT_A_TABLE : found.get(0);
+            TableData data =
+                    unlessDamaged(() -> backup.dataOf(table.name()), report).orElse(TableData.NoRows.NOT_A_TABLE);
             if (!heldForViews.contains(table)) {
-                collectDamage(faults, () -> lacking.addAll(lackOf(table.name(), data)));
+                reportDamage(() -> lacking.addAll(lackOf(table.name(), data)), report);
                 if (data instanceof TableData.DataParts held) {
                     warnings.addAll(held.warnings());
                     warnings.addAll(held.notes());
@@ -95,10 +91,9 @@ public record Verification(
             if (data instanceof TableData.NativePieces rows) {
                 pieceBytes += SavedPartition.bytesIn(rows.saved().slices());
                 pieces += rows.pieces().size();
-                rows.pieces().stream()
-                        .flatMap(piece -> piece.files().stream())
-                        .forEach(slice ->
-                                pieceChecks.add(() -> rows.reader().copy(slice, OutputStream.nullOutputStream(), job)));
+                for (Slice slice : rows.saved().files()) {
+                    pieceChecks.add(() -> rows.reader().copy(slice, OutputStream.nullOutputStream(), job));
+                }
             } else if (backup.holderOf(table).equals(table)) {
                 // A view's parts are checked once, under its inner table.
                 data.parts().stream()
@@ -110,8 +105,8 @@ public record Verification(
                 "Reading the rows of " + backup.name(),
                 pieceBytes + parts.stream().mapToLong(DataPart::bytes).sum(),
                 Progress.Unit.BYTES);
-        checking.check(parts, damage -> faults.add(damage.fault() + "."));
-        Parallel.forEach(pieceChecks, FILES_AT_ONCE, job, check -> collectDamage(faults, check));
+        checking.check(parts, report);
+        Parallel.forEach(pieceChecks, FILES_AT_ONCE, job, check -> reportDamage(check, report));
 
         var notes = new ArrayList<>(backup.gaps());
         notes.addAll(lacking);
@@ -135,15 +130,8 @@ public record Verification(
     }
 
     public Verification withDamage(boolean unmarked, String note) {
-        return new Verification(
-                backup,
-                partial,
-                statements,
-                parts,
-                pieces,
-                faults,
-                unmarked,
-                Stream.concat(notes.stream(), Stream.of(note)).toList());
+        List<String> all = Stream.concat(notes.stream(), Stream.of(note)).toList();
+        return new Verification(backup, partial, statements, parts, pieces, faults, unmarked, all);
     }
 
     /** With the result for one shard, whose faults get the prefix. The whole has counted the statements, and has named what the shard lacks. */
@@ -169,55 +157,41 @@ public record Verification(
 
     public Verification requireSound() {
         if (!faults.isEmpty()) {
+            long more = faults.size() - 1L;
+            String others = " There " + (more == 1 ? "is " : "are ") + Amounts.count(more, "more fault") + ".";
             throw new Failure(
-                    "Backup " + backup + " did not pass. " + faults.get(0)
-                            + (faults.size() > 1
-                                    ? " There " + (faults.size() == 2 ? "is " : "are ")
-                                            + Amounts.count(faults.size() - 1L, "more fault") + "."
-                                    : ""),
+                    "Backup " + backup + " did not pass. " + faults.get(0) + (more > 0 ? others : ""),
                     "Restore the damaged objects from another backup. Everything else in this backup could be read.",
-                    faults.size() > 1 ? String.join("\n", faults) : "");
+                    more > 0 ? String.join("\n", faults) : "");
         }
         return this;
     }
 
     private static List<String> lackOf(TableName table, TableData data) {
-        return data instanceof TableData.NoRows none && none.unsaved()
-                ? List.of("It holds no rows of " + table + ". " + none.reason())
-                : data instanceof TableData.DataParts held
-                        ? Stream.concat(
-                                        TableData.DataParts.unreadableAmong(held.parts(), table).stream(),
-                                        held.lackedUpdatesOf(table).stream())
-                                .toList()
-                        : List.of();
+        if (data instanceof TableData.NoRows none && none.unsaved()) {
+            return List.of("It holds no rows of " + table + ". " + none.reason());
+        }
+        var lack = new ArrayList<>(TableData.DataParts.unreadableAmong(data.parts(), table));
+        if (data instanceof TableData.DataParts held) {
+            held.lackedUpdatesOf(table).ifPresent(lack::add);
+        }
+        return lack;
     }
 
-    private static int checkStatements(Backup backup, List<TableEntry> tables, Set<String> faults, Job job) {
-        var accounts = new ArrayList<AccessEntity>();
-        collectDamage(faults, () -> accounts.addAll(backup.access()));
-        List<Runnable> checks = Stream.<Runnable>concat(
-                        Stream.concat(
-                                        backup.objects().stream(),
-                                        tables.stream().map(table -> ObjectId.of(table.name())))
-                                .distinct()
-                                .map(id -> () -> backup.definitionOf(id)),
-                        accounts.stream()
-                                .filter(entity -> !entity.inConfiguration())
-                                .map(entity -> () -> backup.statementOf(entity)))
-                .toList();
+    private static int checkStatements(
+            Backup backup, List<TableEntry> tables, Consumer<DamagedBackup> report, Job job) {
+        var checks = new ArrayList<Runnable>();
+        Stream.concat(backup.objects().stream(), tables.stream().map(table -> ObjectId.of(table.name())))
+                .distinct()
+                .forEach(id -> checks.add(() -> backup.definitionOf(id)));
+        unlessDamaged(backup::access, report).orElse(List.of()).stream()
+                .filter(entity -> !entity.inConfiguration())
+                .forEach(entity -> checks.add(() -> backup.statementOf(entity)));
         job.begin("Reading the statements of " + backup.name(), checks.size(), Progress.Unit.ITEMS);
         Parallel.forEach(checks, Storage.PARALLEL_REQUESTS, job, check -> {
-            collectDamage(faults, check);
+            reportDamage(check, report);
             job.advance(1);
         });
         return checks.size();
-    }
-
-    private static void collectDamage(Set<String> faults, Runnable check) {
-        try {
-            check.run();
-        } catch (DamagedBackup damage) {
-            faults.add(damage.fault() + ".");
-        }
     }
 }

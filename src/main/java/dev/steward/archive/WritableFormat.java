@@ -6,6 +6,9 @@ import java.util.function.Predicate;
 
 /** The format of Steward's own backups. All other formats are only read. */
 public interface WritableFormat extends BackupFormat {
+    /** Prepares its readers, which take long to start. It reads no storage. */
+    void warmUp();
+
     /** The repository has reserved the name. */
     BackupWriter begin(BackupStore store, NewBackup backup);
 

@@ -20,12 +20,9 @@ public record BackupDeletion(Repository repository, List<BackupInfo> backups) {
 
     /** The backups that a prune does not keep. */
     public static BackupDeletion of(Repository repository, List<Retention.Verdict> verdicts) {
+        Stream<Retention.Verdict> going = verdicts.stream().filter(Retention.Verdict::goes);
         return new BackupDeletion(
-                repository,
-                verdicts.stream()
-                        .filter(Retention.Verdict::goes)
-                        .map(Retention.Verdict::backup)
-                        .toList());
+                repository, going.map(Retention.Verdict::backup).toList());
     }
 
     public String title() {

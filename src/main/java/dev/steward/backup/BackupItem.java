@@ -82,12 +82,9 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
 
     /** "3 tables, 1,200 rows, 34 kB on the server" */
     public static String sizeInWords(List<BackupItem> tables) {
-        return Amounts.count(tables.size(), "table") + ", "
-                + Amounts.count(
-                        tables.stream()
-                                .mapToLong(table -> Math.max(0, table.rows))
-                                .sum(),
-                        "row") + ", " + Amounts.bytes(bytesIn(tables)) + " on the server";
+        long rows = tables.stream().mapToLong(table -> Math.max(0, table.rows)).sum();
+        return Amounts.count(tables.size(), "table") + ", " + Amounts.count(rows, "row") + ", "
+                + Amounts.bytes(bytesIn(tables)) + " on the server";
     }
 
     /** A warning if the rows of these tables would take hours to back up through this machine. */
@@ -134,15 +131,10 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
     }
 
     private static BackupItem sumOf(ObjectId id, String engine, List<BackupItem> holders) {
-        return new BackupItem(
-                id,
-                engine,
-                holders.stream().mapToInt(BackupItem::parts).sum(),
-                bytesIn(holders),
-                holders.stream().anyMatch(holder -> holder.rows < 0)
-                        ? SavedPartition.UNCOUNTED
-                        : holders.stream().mapToLong(BackupItem::rows).sum(),
-                "");
+        int parts = holders.stream().mapToInt(BackupItem::parts).sum();
+        boolean counted = holders.stream().allMatch(holder -> holder.rows >= 0);
+        long rows = counted ? holders.stream().mapToLong(BackupItem::rows).sum() : SavedPartition.UNCOUNTED;
+        return new BackupItem(id, engine, parts, bytesIn(holders), rows, "");
     }
 
     private static long bytesIn(List<BackupItem> tables) {
@@ -151,12 +143,8 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
 
     private static BackupItem of(ObjectId id, Backup backup) {
         if (!id.isTable()) {
-            return new BackupItem(
-                    id,
-                    backup.database(id.database())
-                            .filter(database -> !id.isGlobal())
-                            .map(DatabaseEntry::engine)
-                            .orElse(""));
+            Optional<DatabaseEntry> database = id.isGlobal() ? Optional.empty() : backup.database(id.database());
+            return new BackupItem(id, database.map(DatabaseEntry::engine).orElse(""));
         }
         TableEntry table = backup.table(id.table()).orElseThrow();
         List<BackupItem> series = backup.seriesTablesOf(table).stream()
@@ -176,12 +164,8 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                     id, table.engine(), 0, SavedPartition.bytesIn(partitions), SavedPartition.rowsIn(partitions), "");
         }
         List<DataPart> parts = data.parts();
+        long bytes = parts.stream().mapToLong(DataPart::bytes).sum();
         return new BackupItem(
-                id,
-                table.engine(),
-                parts.size(),
-                parts.stream().mapToLong(DataPart::bytes).sum(),
-                parts.isEmpty() ? 0 : SavedPartition.UNCOUNTED,
-                "");
+                id, table.engine(), parts.size(), bytes, parts.isEmpty() ? 0 : SavedPartition.UNCOUNTED, "");
     }
 }

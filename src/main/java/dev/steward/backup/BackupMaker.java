@@ -6,6 +6,7 @@ import dev.steward.archive.Repository;
 import dev.steward.clickhouse.ClusterNodes;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.ServerInfo;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
@@ -27,8 +28,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.stream.Stream;
 
 /** Makes backups. It only reads from the server. */
 public final class BackupMaker {
@@ -84,21 +83,14 @@ public final class BackupMaker {
                 request.selectionId() + cluster.map(ClusterRun::layoutId).orElse("");
         interrupted.ifPresent(
                 backup -> InterruptedBackup.requireResumable(backup, request, selectionId, server, start));
-        String covers = request.selection().isEverything() && !new Visibility(session).coversAllDatabases()
-                ? request.covers()
-                        .replaceFirst(
-                                "all databases",
-                                Matcher.quoteReplacement("what " + server.info().user() + " may see"))
-                : request.covers();
+        boolean seesLess = request.selection().isEverything() && !new Visibility(session).coversAllDatabases();
+        String covers = request.covers(seesLess ? "what " + server.info().user() + " may see" : "all databases");
+        ServerInfo info = server.info();
         // A cluster's backup keeps the shards that it has finished, so it is as old as its first attempt.
         var begun = new NewBackup(
                 name,
-                interrupted
-                        .filter(any -> cluster.isPresent())
-                        .map(BackupInfo::startedAt)
-                        .orElse(start),
-                BackupInfo.Origin.ofSteward(
-                        server.info().hostName(), server.info().version()),
+                cluster.flatMap(any -> interrupted).map(BackupInfo::startedAt).orElse(start),
+                BackupInfo.Origin.ofSteward(info.hostName(), info.version()),
                 request.rows() == null,
                 selectionId,
                 covers + cluster.map(ClusterRun::inWords).orElse(""),
@@ -109,16 +101,12 @@ public final class BackupMaker {
                 changeOfKey(earlier, repository).map(Note::warning).stream().toList();
         var attempt = new BackupAttempt(repository, begun, interrupted.isPresent(), clock, job);
         if (cluster.isPresent()) {
-            return attempt.run(
-                    warnings,
-                    writer -> cluster.orElseThrow().write(begun, writer, earlier),
-                    cluster.orElseThrow()::hasSavedRows);
+            ClusterRun run = cluster.orElseThrow();
+            return attempt.run(warnings, writer -> run.write(begun, writer, earlier), run::hasSavedRows);
         }
-        var before = new EarlierBackups(
-                earlier,
-                new Series(
-                        true, begun.origin().host(), server.id(), selectionId, begun.schemaOnly(), repository.keyId()),
-                repository);
+        var series =
+                new Series(true, info.hostName(), server.id(), selectionId, begun.schemaOnly(), repository.keyId());
+        var before = new EarlierBackups(earlier, series, repository);
         return attempt.run(
                 warnings,
                 writer -> new BackupRun(session, request, before, writer, sizes).write(databases, stateTables, clock),
@@ -127,12 +115,9 @@ public final class BackupMaker {
 
     /** The time, or the next second if a backup that began in the same second has that name. */
     private static String freeNameAt(Instant start, List<BackupInfo> earlier) {
-        return Stream.iterate(start, time -> time.plusSeconds(1))
-                .map(Times::stamp)
-                .filter(name ->
-                        earlier.stream().noneMatch(backup -> backup.name().equals(name)))
-                .findFirst()
-                .orElseThrow();
+        String name = Times.stamp(start);
+        boolean taken = earlier.stream().anyMatch(backup -> backup.name().equals(name));
+        return taken ? freeNameAt(start.plusSeconds(1), earlier) : name;
     }
 
     /** The databases that a backup of this selection would touch. It fails if the user cannot see a chosen database or table. */
@@ -171,13 +156,12 @@ public final class BackupMaker {
         if (!rows.isEverything()) {
             databasesOf(session, rows);
         }
-        rows.tables().stream()
-                .filter(table -> !selection.covers(table))
-                .findFirst()
-                .ifPresent(table -> new BadInput(
-                                "The rows of " + table + " are chosen, but the table itself is not.",
-                                "Choose the table too.")
-                        .raise());
+        for (TableName table : rows.tables()) {
+            if (!selection.covers(table)) {
+                throw new BadInput(
+                        "The rows of " + table + " are chosen, but the table itself is not.", "Choose the table too.");
+            }
+        }
     }
 
     /** Without this warning, a mistyped or forgotten key would be noticed only at a restore. */

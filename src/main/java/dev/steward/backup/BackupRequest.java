@@ -1,12 +1,10 @@
 package dev.steward.backup;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.ClusterChoice;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,15 +72,11 @@ public record BackupRequest(
 
     /** The same request, with this permission added if it is granted. */
     public BackupRequest allowing(Permission permission, boolean granted) {
-        return new BackupRequest(
-                repository,
-                name,
-                selection,
-                rows,
-                Stream.concat(permissions.stream(), Stream.of(permission).filter(any -> granted))
-                        .collect(toSet()),
-                incremental,
-                cluster);
+        var all = new HashSet<>(permissions);
+        if (granted) {
+            all.add(permission);
+        }
+        return new BackupRequest(repository, name, selection, rows, all, incremental, cluster);
     }
 
     /** The same request, as an incremental backup or a full one. It makes no difference to a backup without rows. */
@@ -95,6 +89,11 @@ public record BackupRequest(
         return new BackupRequest(repository, name, selection, rows, permissions, incremental, whole);
     }
 
+    /** The same request for one shard, which may lack some of the chosen objects. */
+    BackupRequest ofShard(Selection present) {
+        return new BackupRequest(repository, "", present, rows, permissions, incremental, cluster);
+    }
+
     boolean allows(Permission permission) {
         return permissions.contains(permission);
     }
@@ -103,9 +102,11 @@ public record BackupRequest(
         return repository.encrypts() || allows(Permission.PLAIN_SECRETS);
     }
 
-    String covers() {
-        return selection.inWords(!repository.encrypts())
-                + (rows == null || rows.isEverything() ? "" : "; rows of " + rows.inWords(!repository.encrypts()));
+    /** Takes the words for a selection of everything. */
+    String covers(String everything) {
+        boolean named = !repository.encrypts();
+        return selection.inWords(named, everything)
+                + (rows == null || rows.isEverything() ? "" : "; rows of " + rows.inWords(named, everything));
     }
 
     /** Equal for equal selections, and empty for everything. */

@@ -1,7 +1,5 @@
 package dev.steward.backup;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupScope;
@@ -15,6 +13,7 @@ import dev.steward.journal.Note;
 import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /**
@@ -32,16 +31,14 @@ public record BackupResult(
             + " It holds nothing of other shards. Users and roles from the server's XML configuration are recorded, but cannot be restored.";
 
     static BackupResult of(Backup backup, List<Note> warnings) {
-        return new BackupResult(
-                backup.info(),
-                backup.databases().size(),
-                backup.objects().size() - backup.databases().size(),
-                backup.coverage(),
-                (backup.cluster().isPresent() ? backup.shards().stream().map(backup::ofShard) : Stream.of(backup))
-                        .flatMap(part -> part.rows().pieces().stream())
-                        .mapToLong(piece -> piece.partition().rows())
-                        .sum(),
-                List.copyOf(warnings));
+        Stream<Backup> parts =
+                backup.cluster().isPresent() ? backup.shards().stream().map(backup::ofShard) : Stream.of(backup);
+        long rows = parts.flatMap(part -> part.rows().pieces().stream())
+                .mapToLong(piece -> piece.partition().rows())
+                .sum();
+        int databases = backup.databases().size();
+        int objects = backup.objects().size() - databases;
+        return new BackupResult(backup.info(), databases, objects, backup.coverage(), rows, List.copyOf(warnings));
     }
 
     /** What the backup leaves out by its nature, or which shards it holds. */
@@ -73,14 +70,14 @@ public record BackupResult(
         List<String> unread = coverage.skipped().stream()
                 .filter(skipped -> !unsaved.contains(skipped))
                 .toList();
-        throw new Failure(
-                "Backup " + info.name() + " is not complete."
-                        + unsaved.stream().map(why -> "\n" + why).collect(joining())
-                        + (unread.isEmpty()
-                                ? ""
-                                : "\nThese changed while they were read, or could not be read:\n"
-                                        + String.join("\n", unread)),
-                Remedy.of("The rest was kept, in a backup marked as failed.").and(remedy(!unsaved.isEmpty())));
+        var problem = new StringJoiner("\n").add("Backup " + info.name() + " is not complete.");
+        unsaved.forEach(problem::add);
+        if (!unread.isEmpty()) {
+            problem.add("These changed while they were read, or could not be read:");
+            unread.forEach(problem::add);
+        }
+        Remedy kept = Remedy.of("The rest was kept, in a backup marked as failed.");
+        throw new Failure(problem.toString(), kept.and(remedy(!unsaved.isEmpty())));
     }
 
     private Remedy remedy(boolean hasUnsavedRows) {

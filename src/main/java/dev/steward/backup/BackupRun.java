@@ -13,6 +13,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.journal.Note;
 import dev.steward.meltano.StateTables;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
@@ -30,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** One run of a backup: the definitions, then the rows, then the record of what the backup lacks. */
 final class BackupRun {
@@ -92,15 +92,13 @@ final class BackupRun {
         } else {
             skipped.addAll(unsaved);
         }
-        List<String> allGaps =
-                Stream.concat(Stream.of(BackupResult.NOT_HELD), gaps.stream()).toList();
+        var allGaps = new ArrayList<>(gaps);
+        allGaps.add(0, BackupResult.NOT_HELD);
         writer.finish(clock.instant(), new Coverage(skipped, credentials.masked(), allGaps, scope), job);
-        return Stream.of(
-                        credentials.warnings(request.repository().encrypts()).stream(),
-                        gaps.stream().map(Note::warning),
-                        slicingWarnings.stream())
-                .flatMap(notes -> notes)
-                .toList();
+        var warnings = new ArrayList<>(credentials.warnings(request.repository().encrypts()));
+        gaps.forEach(gap -> warnings.add(Note.warning(gap)));
+        warnings.addAll(slicingWarnings);
+        return warnings;
     }
 
     /** Also adds a gap for what the user could not see. */
@@ -108,11 +106,11 @@ final class BackupRun {
         Selection selection = request.selection();
         String user = session.server().info().user();
         if (selection.isEverything() && !visibility.coversAllDatabases()) {
+            String names =
+                    Amounts.some(databases.stream().map(LiveDatabase::name).toList());
             gaps.add(
                     0,
-                    "User " + user + " may not see every database, and the backup holds only these: "
-                            + Amounts.some(
-                                    databases.stream().map(LiveDatabase::name).toList())
+                    "User " + user + " may not see every database, and the backup holds only these: " + names
                             + ". For the rest it needs: GRANT SHOW ON *.*");
         }
         List<Omission> omissions = earlier.omittedBy(
@@ -160,17 +158,14 @@ final class BackupRun {
                 sizes,
                 unknownMutations.isEmpty(),
                 session);
+        var reads = new PartitionReads(
+                LosslessSettings.reading(session), writer.pieces(), slices, failures, request.keepsSecrets(), clock);
         var rows = new RowBackup(
-                session,
-                writer.pieces(),
-                slices,
-                failures,
-                request.keepsSecrets(),
+                reads,
                 table -> request.selection().covers(table)
                         && chosen.covers(table)
                         && !schema.held().contains(ObjectId.of(table))
-                        && !InnerTables.isInner(table.table()),
-                clock);
+                        && !InnerTables.isInner(table.table()));
         var wanted = new ArrayList<RowBackup.Table>();
         var buffers = new ArrayList<TableName>();
         for (RowBackup.Table table : schema.tables()) {

@@ -1,6 +1,7 @@
 package dev.steward.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
@@ -38,6 +39,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One run of a cluster's backup: a backup of one replica in each shard, and then the definitions of them all. */
@@ -99,14 +101,9 @@ final class ClusterRun {
         }
         cluster.shards().forEach(shard -> save(shard, whole, earlier));
         if (saved.isEmpty()) {
-            throw new Failure(
-                    "No shard could be backed up. "
-                            + String.join(
-                                    " ",
-                                    Stream.concat(unsaved.stream(), skipped.stream())
-                                            .distinct()
-                                            .toList()),
-                    "Fix the cause, and back up again.");
+            String why =
+                    Stream.concat(unsaved.stream(), skipped.stream()).distinct().collect(joining(" "));
+            throw new Failure("No shard could be backed up. " + why, "Fix the cause, and back up again.");
         }
         var definitions = new ShardDefinitions(saved);
         definitions.addTo(writer, session.job());
@@ -136,10 +133,9 @@ final class ClusterRun {
         if (begun.filter(BackupInfo::isComplete).isEmpty()) {
             ClusterNode node;
             try {
-                node = nodes.oneOf(
-                        shard,
-                        OtherReplicas.hasAllReplicatedTables(request.selection(), nodes, shard)
-                                .and(this::isCurrent));
+                Predicate<ClusterNode> isWhole =
+                        OtherReplicas.hasAllReplicatedTables(request.selection(), nodes, shard);
+                node = nodes.oneOf(shard, isWhole.and(this::isCurrent));
             } catch (Cancelled | Refusal stop) {
                 throw stop;
             } catch (Failure unreachable) {

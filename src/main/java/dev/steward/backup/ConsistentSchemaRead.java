@@ -21,7 +21,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -45,27 +44,19 @@ record ConsistentSchemaRead(SortedMap<String, LiveObject> objects, List<String> 
             List<TableStamp> wanted =
                     listed.stream().filter(stamp -> !read.containsKey(stamp)).toList();
             boolean counted = round == 0;
+            List<Integer> starts = Stream.iterate(0, at -> at < wanted.size(), at -> at + BATCH)
+                    .toList();
             // Two at a time, so that the server formats one batch while the other is parsed.
-            Parallel.forEach(
-                    IntStream.iterate(0, start -> start < wanted.size(), start -> start + BATCH)
-                            .boxed()
-                            .toList(),
-                    2,
-                    job,
-                    start -> {
-                        Map<String, TableStamp> batch =
-                                wanted.subList(start, Math.min(wanted.size(), start + BATCH)).stream()
-                                        .collect(toMap(TableStamp::table, stamp -> stamp));
-                        schema.objects(database, List.copyOf(batch.keySet()))
-                                .forEach(object -> read.put(
-                                        requireNonNull(batch.get(object.name().table())), object));
-                        job.advance(
-                                counted
-                                        ? batch.keySet().stream()
-                                                .filter(table -> !InnerTables.isInner(table))
-                                                .count()
-                                        : 0);
-                    });
+            Parallel.forEach(starts, 2, job, start -> {
+                Map<String, TableStamp> batch =
+                        wanted.stream().skip(start).limit(BATCH).collect(toMap(TableStamp::table, stamp -> stamp));
+                for (LiveObject object : schema.objects(database, List.copyOf(batch.keySet()))) {
+                    read.put(requireNonNull(batch.get(object.name().table())), object);
+                }
+                job.advance(batch.keySet().stream()
+                        .filter(table -> counted && !InnerTables.isInner(table))
+                        .count());
+            });
             listed = list(database, selection, schema);
         }
         var objects = new TreeMap<String, LiveObject>();

@@ -88,12 +88,11 @@ final class Credentials {
     List<Note> warnings(boolean encrypted) {
         var warnings = new ArrayList<Note>();
         if (!withheld.isEmpty()) {
-            warnings.add(
-                    Note.warning("The server hid the credentials of " + Amounts.some(withheld)
-                                    + ", so a restore will ask for them.")
-                            .with(
-                                    Remedy.of(
-                                            "To save them, the server's configuration needs display_secrets_in_show_and_select. The user must be allowed to change settings, and needs GRANT displaySecretsInShowAndSelect ON *.* (for named collections, SHOW NAMED COLLECTIONS SECRETS ON *).")));
+            String advice =
+                    "To save them, the server's configuration needs display_secrets_in_show_and_select. The user must be allowed to change settings, and needs GRANT displaySecretsInShowAndSelect ON *.* (for named collections, SHOW NAMED COLLECTIONS SECRETS ON *).";
+            String text =
+                    "The server hid the credentials of " + Amounts.some(withheld) + ", so a restore will ask for them.";
+            warnings.add(Note.warning(text).with(Remedy.of(advice)));
         }
         if (!leftOut.isEmpty()) {
             warnings.add(Note.warning("The backup is not encrypted, so the credentials of " + Amounts.some(leftOut)

@@ -12,6 +12,7 @@ import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import java.util.function.Predicate;
 /** What the earlier backups of a series hold. A new backup that could not see or save some of it must not replace them in a prune. */
 final class EarlierBackups {
     private final Set<Omission> candidates = new LinkedHashSet<>();
+    private final Map<BackupInfo, Series> seriesOfBackups = new HashMap<>();
     private final List<BackupInfo> all;
     private final Series series;
     private final Repository repository;
@@ -93,7 +95,7 @@ final class EarlierBackups {
     }
 
     private Series seriesOf(BackupInfo info) {
-        return Series.of(info, repository.coverageOf(info));
+        return seriesOfBackups.computeIfAbsent(info, unread -> Series.of(info, repository.coverageOf(info)));
     }
 
     /** Returns whether the backup records what it lacks of the older backups. */

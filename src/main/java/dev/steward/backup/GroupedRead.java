@@ -17,25 +17,30 @@ import dev.steward.rows.RowChecksum;
 import dev.steward.rows.SliceScan;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /**
- * Saves small partitions with one request each. The checks that a larger partition gets on its own are made once for a group:
+ * Saves small partitions with at most one request each. The checks that a larger partition gets on its own are made once for a group:
  * the checksums before the reads, and the parts and mutations both before and after them. A partition counts as saved only if
  * nothing has happened to it from its listing until the end of its group. Any other is left to be read on its own.
  *
  * <p>A piece gets its receipt before the last check. That is safe after a crash, because a resumed backup reuses a piece only if
  * it lists the same parts again. A slice is reused by its fingerprint, so it gets its receipt only after that check.
  */
-final class GroupedRead {
+record GroupedRead(Session session, PieceWriter writer, SliceBackup slices, RowFailures failures, Clock clock) {
     /** A partition up to this size on disk joins a group. It costs little to read it twice. */
     private static final long SMALL = 16_000_000;
 
@@ -47,26 +52,33 @@ final class GroupedRead {
 
     private static final int TINY_AT_ONCE = 8;
 
-    private final Session session;
-    private final PieceWriter writer;
-    private final SliceBackup slices;
-    private final RowFailures failures;
-    private final Clock clock;
-    private final Job job;
+    /** Fewer partitions than this are read side by side in the time of one query. */
+    private static final int SMALLEST_BATCH = TINY_AT_ONCE;
+
+    private static final long MOST_BATCH_BYTES = SMALLEST_BATCH * TINY;
 
     /** A member with a sliced read is saved as one slice, and any other as a piece. */
-    private record Member(MovedRows.TablePartition key, Partition partition, Optional<SlicedRead> sliced) {
+    private record Member(TablePartition key, Partition partition, Optional<SlicedPartition> sliced) {
         TableReader reader() {
             return key.table();
         }
 
         TableName holder() {
-            return reader().holder().name();
+            return reader().holderName();
+        }
+
+        String id() {
+            return partition.id();
         }
 
         String identity() {
             return reader().identityOf(partition, List.of());
         }
+    }
+
+    /** Sends a partition's rows, and returns how many they were. */
+    private interface Copying {
+        long writeTo(OutputStream out) throws IOException;
     }
 
     /** Ends the writing of a piece before it gets a receipt. */
@@ -76,21 +88,12 @@ final class GroupedRead {
         }
     }
 
-    GroupedRead(Session session, PieceWriter writer, SliceBackup slices, RowFailures failures, Clock clock) {
-        this.session = session;
-        this.writer = writer;
-        this.slices = slices;
-        this.failures = failures;
-        this.clock = clock;
-        job = session.job();
-    }
-
     /** Returns the pieces of those partitions that it could save. */
-    Map<MovedRows.TablePartition, SavedRows.Piece> save(Map<MovedRows.TablePartition, Partition> partitions) {
-        var pieces = new HashMap<MovedRows.TablePartition, SavedRows.Piece>();
+    Map<TablePartition, SavedRows.Piece> save(Map<TablePartition, Partition> partitions) {
+        var pieces = new HashMap<TablePartition, SavedRows.Piece>();
         var group = new ArrayList<Member>();
         long bytes = 0;
-        for (Map.Entry<MovedRows.TablePartition, Partition> listed : partitions.entrySet()) {
+        for (Map.Entry<TablePartition, Partition> listed : partitions.entrySet()) {
             Optional<Member> member = memberOf(listed.getKey(), listed.getValue());
             if (member.isPresent()) {
                 group.add(member.orElseThrow());
@@ -109,28 +112,28 @@ final class GroupedRead {
         return pieces;
     }
 
-    private Optional<Member> memberOf(MovedRows.TablePartition key, Partition partition) {
+    private Optional<Member> memberOf(TablePartition key, Partition partition) {
         if (partition.partsSignature().isEmpty() || partition.bytes() > SMALL) {
             return Optional.empty();
         }
-        Optional<SlicedRead> sliced =
+        Optional<SlicedPartition> sliced =
                 slices.takes(partition) ? slices.withoutMutations(key.table(), partition) : Optional.empty();
         return Optional.of(new Member(key, partition, sliced))
-                .filter(any -> sliced.map(SlicedRead::isOneSlice).orElse(true));
+                .filter(any -> sliced.map(SlicedPartition::isOneSlice).orElse(true));
     }
 
-    private Map<MovedRows.TablePartition, SavedRows.Piece> saveGroup(List<Member> group) {
+    private Map<TablePartition, SavedRows.Piece> saveGroup(List<Member> group) {
         Map<Member, Long> before = unchangedAmong(group);
         List<Member> quiet = group.stream().filter(before::containsKey).toList();
         var pieces = new ConcurrentHashMap<Member, SavedRows.Piece>();
+        List<Member> unsliced =
+                quiet.stream().filter(member -> member.sliced.isEmpty()).toList();
         Parallel.forEach(
-                quiet.stream().filter(member -> member.sliced.isEmpty()).toList(),
+                unsliced,
                 TINY_AT_ONCE,
-                job,
-                member -> writer.reuse(member.identity()).ifPresent(piece -> {
-                    pieces.put(member, piece);
-                    job.reduceTotal(member.partition.rows());
-                }));
+                session.job(),
+                member -> writer.reuse(member.identity()).ifPresent(piece -> pieces.put(member, piece)));
+        pieces.keySet().forEach(member -> session.job().reduceTotal(member.partition.rows()));
         Map<Member, SavedRows.Piece> read = read(
                 quiet.stream().filter(member -> !pieces.containsKey(member)).toList());
         Map<Member, Long> after = unchangedAmong(read.keySet());
@@ -140,7 +143,7 @@ final class GroupedRead {
                 pieces.put(member, piece);
                 member.sliced.ifPresent(any -> slices.remember(member.reader().name(), piece));
             } else {
-                job.reduceTotal(-piece.partition().rows());
+                session.job().reduceTotal(-piece.partition().rows());
                 if (member.sliced.isEmpty()) {
                     writer.withdraw(member.identity());
                 }
@@ -154,69 +157,101 @@ final class GroupedRead {
     /** The members that still have their listed parts and no unfinished mutation, each with a number for its table's mutations. */
     private Map<Member, Long> unchangedAmong(Collection<Member> group) {
         List<TableName> tables = group.stream().map(Member::holder).distinct().toList();
-        List<String> ids =
-                group.stream().map(member -> member.partition.id()).distinct().toList();
-        return ServerFailure.unlessRejected(() -> {
-                    Map<TableName, Long> mutations = ServerFailure.unlessDenied(
-                                    () -> ManyTables.finishedMutations(tables, session))
-                            .orElseGet(() -> tables.stream().collect(toMap(table -> table, table -> 0L)));
-                    Map<TableName, List<Partition>> parts = ManyTables.partitions(tables, ids, session);
-                    return group.stream()
-                            .filter(member -> mutations.containsKey(member.holder())
-                                    && requireNonNull(parts.get(member.holder()))
-                                            .contains(member.partition))
-                            .collect(toMap(member -> member, member -> requireNonNull(mutations.get(member.holder()))));
-                })
-                .orElse(Map.of());
+        List<String> ids = group.stream().map(Member::id).distinct().toList();
+        var unchanged = new HashMap<Member, Long>();
+        ServerFailure.rejectionOf(() -> {
+            Map<TableName, Long> mutations = ServerFailure.unlessDenied(
+                            () -> ManyTables.finishedMutations(tables, session))
+                    .orElseGet(() -> tables.stream().collect(toMap(table -> table, table -> 0L)));
+            Map<TableName, List<Partition>> parts = ManyTables.partitions(tables, ids, session);
+            for (Member member : group) {
+                Long mark = mutations.get(member.holder());
+                if (mark != null && requireNonNull(parts.get(member.holder())).contains(member.partition)) {
+                    unchanged.put(member, mark);
+                }
+            }
+        });
+        return unchanged;
     }
 
     private Map<Member, SavedRows.Piece> read(List<Member> group) {
         Map<Member, RowChecksum> checksums = checksumsOf(group);
         Map<Member, SliceScan.Tally> tallies = talliesOf(group);
+        List<Member> readable = group.stream()
+                .filter(member ->
+                        checksums.containsKey(member) || !member.reader().hasChecksum())
+                .filter(member -> member.sliced.isEmpty() || tallies.containsKey(member))
+                .toList();
         var pieces = new ConcurrentHashMap<Member, SavedRows.Piece>();
-        Parallel.forEach(
-                group.stream()
-                        .filter(member -> checksums.containsKey(member)
-                                || !member.reader().hasChecksum())
-                        .toList(),
-                group.stream().allMatch(member -> member.partition.bytes() <= TINY) ? TINY_AT_ONCE : RowBackup.AT_ONCE,
-                job,
-                member -> {
-                    job.describe("Backing up " + member.reader().name());
-                    Optional<RowChecksum> checksum = Optional.ofNullable(checksums.get(member));
-                    failures.attempt(
-                                    member.reader().name(),
-                                    () -> member.sliced.isEmpty()
-                                            ? pieceOf(member, checksum)
-                                            : Optional.ofNullable(tallies.get(member))
-                                                    .flatMap(tally -> member.sliced
-                                                            .orElseThrow()
-                                                            .asOneSlice(tally, checksum, clock.instant())))
-                            .flatMap(piece -> piece)
-                            .ifPresent(piece -> pieces.put(member, piece));
-                });
+        BiConsumer<Member, Copying> saving = (member, copying) -> {
+            session.job().describe("Backing up " + member.reader().name());
+            Optional<RowChecksum> checksum = Optional.ofNullable(checksums.get(member));
+            Supplier<Optional<SavedRows.Piece>> reading = () -> member.sliced
+                    .map(sliced -> sliced.asOneSlice(requireNonNull(tallies.get(member)), checksum, clock.instant()))
+                    .orElseGet(() -> pieceOf(member, checksum, copying));
+            failures.attempt(member.reader().name(), reading)
+                    .flatMap(piece -> piece)
+                    .ifPresent(piece -> pieces.put(member, piece));
+        };
+        var alone = new LinkedHashSet<>(readable);
+        for (List<Member> batch : batchesOf(readable)) {
+            readTogether(batch, saving).forEach(alone::remove);
+        }
+        boolean tiny = group.stream().allMatch(member -> member.partition.bytes() <= TINY);
+        Parallel.forEach(alone, tiny ? TINY_AT_ONCE : RowBackup.AT_ONCE, session.job(), member -> {
+            Sql filter = member.partition.filter();
+            saving.accept(member, out -> member.reader().copy(filter, List.of(), out, session.job()));
+        });
         return pieces;
+    }
+
+    /** Returns the members whose rows have arrived. */
+    private List<Member> readTogether(List<Member> batch, BiConsumer<Member, Copying> saving) {
+        List<String> ids = batch.stream().map(Member::id).toList();
+        Map<String, PartitionSplit.Share> shares = batch.get(0).reader().copyTogether(ids);
+        List<Member> arrived =
+                batch.stream().filter(member -> shares.containsKey(member.id())).toList();
+        Parallel.forEach(arrived, TINY_AT_ONCE, session.job(), member -> {
+            PartitionSplit.Share share = requireNonNull(shares.get(member.id()));
+            saving.accept(member, out -> share.writeTo(out, session.job()));
+        });
+        return arrived;
+    }
+
+    /** The tiny partitions of one table that share a query. For each query, the server looks at all parts of the table. */
+    private static List<List<Member>> batchesOf(List<Member> group) {
+        var batches = new ArrayList<List<Member>>();
+        long bytes = 0;
+        TableReader table = null;
+        for (Member member : group) {
+            if (member.sliced.isEmpty() && member.partition.bytes() <= TINY) {
+                bytes += member.partition.bytes();
+                if (member.reader() != table || bytes > MOST_BATCH_BYTES) {
+                    batches.add(new ArrayList<>());
+                    bytes = member.partition.bytes();
+                    table = member.reader();
+                }
+                batches.get(batches.size() - 1).add(member);
+            }
+        }
+        batches.removeIf(batch -> batch.size() < SMALLEST_BATCH);
+        return batches;
     }
 
     /** None if the server rejects the query, as it does if one of the tables is gone. */
     private Map<Member, RowChecksum> checksumsOf(List<Member> group) {
-        Map<RowChecksum.Scope, List<Member>> scopes = group.stream()
+        var scopes = new HashMap<RowChecksum.Scope, List<Member>>();
+        group.stream()
                 .filter(member -> member.reader().hasChecksum())
                 .collect(groupingBy(Member::reader))
-                .entrySet()
-                .stream()
-                .collect(toMap(
-                        table -> table.getKey()
-                                .scopeOf(table.getValue().stream()
-                                        .map(member -> member.partition.id())
-                                        .toList()),
-                        Map.Entry::getValue));
+                .forEach((table, own) ->
+                        scopes.put(table.scopeOf(own.stream().map(Member::id).toList()), own));
         var checksums = new HashMap<Member, RowChecksum>();
         ServerFailure.unlessRejected(() -> RowChecksum.byPartition(scopes.keySet(), session))
                 .orElse(Map.of())
                 .forEach((scope, found) -> requireNonNull(scopes.get(scope)).stream()
-                        .filter(member -> found.containsKey(member.partition.id()))
-                        .forEach(member -> checksums.put(member, found.get(member.partition.id()))));
+                        .filter(member -> found.containsKey(member.id()))
+                        .forEach(member -> checksums.put(member, found.get(member.id()))));
         return checksums;
     }
 
@@ -228,26 +263,20 @@ final class GroupedRead {
     }
 
     /** Empty if the rows are evidently not those of the checksum. */
-    private Optional<SavedRows.Piece> pieceOf(Member member, Optional<RowChecksum> checksum) {
+    private Optional<SavedRows.Piece> pieceOf(Member member, Optional<RowChecksum> checksum, Copying copying) {
         TableReader reader = member.reader();
 
         PieceWriter.Source source = out -> {
-            long rows = reader.copy(member.partition.filter(), List.of(), out, job);
+            long rows = copying.writeTo(out);
             if (checksum.filter(taken -> !reader.fits(taken, rows)).isPresent()) {
-                job.reduceTotal(-rows);
+                session.job().reduceTotal(-rows);
                 throw new OtherRows();
             }
             return TableReader.saved(member.partition, rows, checksum);
         };
         try {
-            return Optional.of(RowBackup.spoolingIfBroken(spooled -> writer.write(
-                    reader.name(),
-                    member.partition.id(),
-                    member.identity(),
-                    List.of(),
-                    clock.instant(),
-                    spooled,
-                    source)));
+            return Optional.of(PartitionReads.spoolingIfBroken(spooled -> writer.write(
+                    reader.name(), member.id(), member.identity(), List.of(), clock.instant(), spooled, source)));
         } catch (OtherRows changed) {
             return Optional.empty();
         }

@@ -16,13 +16,6 @@ import java.util.function.Supplier;
  * before it was read, for another that had been read already, would be in neither. Inserts alone call for one more round at most.
  */
 final class MovedRows {
-    /** One partition of one table. */
-    record TablePartition(TableReader table, String partition) {
-        /** A partition keeps its ID when it moves, and only between tables with the same columns. */
-        boolean mayMoveTo(TablePartition other) {
-            return table != other.table && partition.equals(other.partition) && table.canShareParts(other.table);
-        }
-    }
 
     /** The receivers are read first, so that rows which move meanwhile are not saved twice. */
     record Round(

@@ -10,8 +10,6 @@ import dev.steward.clickhouse.ClusterNode;
 import dev.steward.clickhouse.ClusterNodes;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
-import dev.steward.job.Parallel;
-import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
@@ -25,7 +23,6 @@ import dev.steward.table.FoundTable;
 import dev.steward.table.ReplicaStatus;
 import dev.steward.table.Replication;
 import dev.steward.text.Amounts;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,17 +31,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /**
  * Finds what a shard's backup lacks because only another of its replicas has it. ClickHouse keeps rows equal only between tables
  * that have the same Keeper path, and leaves the definitions to the DBA.
  */
 final class OtherReplicas {
-    /** A Distributed table that writes to each replica leaves them different for a moment. */
-    private static final int COMPARISONS = 5;
-
-    private static final Duration PAUSE = Duration.ofMillis(200);
 
     private final Backup saved;
     private final BackupRequest request;
@@ -59,7 +51,7 @@ final class OtherReplicas {
         this.request = request;
         this.shard = shard;
         String readOn = requireNonNull(saved.coverage().scope()).serverId();
-        answering = shard.replicas().size() == 1 ? List.of() : nodes.answeringOf(shard);
+        answering = replicasOf(shard, nodes);
         source = answering.stream()
                 .map(ClusterNode::session)
                 .filter(session -> session.serverId().equals(readOn))
@@ -71,13 +63,12 @@ final class OtherReplicas {
 
     /** A replica that has been set up anew lags in no table, because it has none. */
     static Predicate<ClusterNode> hasAllReplicatedTables(Selection chosen, ClusterNodes nodes, Cluster.Shard shard) {
-        return node -> enginesOn(node)
-                .keySet()
-                .containsAll(nodes.answeringOf(shard).stream()
-                        .flatMap(other -> enginesOn(other).entrySet().stream())
-                        .filter(table -> table.getValue().startsWith("Replicated") && chosen.covers(table.getKey()))
-                        .map(Map.Entry::getKey)
-                        .toList());
+        List<TableName> replicated = replicasOf(shard, nodes).stream()
+                .flatMap(other -> enginesOn(other).entrySet().stream())
+                .filter(table -> table.getValue().startsWith("Replicated") && chosen.covers(table.getKey()))
+                .map(Map.Entry::getKey)
+                .toList();
+        return node -> enginesOn(node).keySet().containsAll(replicated);
     }
 
     /** Sentences on the objects that are not the same on all replicas. Keeper paths and UUIDs do not count. */
@@ -99,12 +90,17 @@ final class OtherReplicas {
                             && !own.get(object.name()).isEquivalentTo(Replication.comparable(object.definition())))
                     .map(LiveObject::name)
                     .toList();
-            sentenceOn(without(there, held), "The backup lacks these objects, which are only on " + other.name(), "")
-                    .ifPresent(sentences::add);
-            sentenceOn(without(held, there), "These objects are missing on " + other.name(), "")
-                    .ifPresent(sentences::add);
-            sentenceOn(unlike, "These objects have another definition on " + other.name() + " than in the backup", "")
-                    .ifPresent(sentences::add);
+            tell(
+                    sentences,
+                    "The backup lacks these objects, which are only on " + other.name(),
+                    without(there, held),
+                    "");
+            tell(sentences, "These objects are missing on " + other.name(), without(held, there), "");
+            tell(
+                    sentences,
+                    "These objects have another definition on " + other.name() + " than in the backup",
+                    unlike,
+                    "");
         });
         source.filter(any -> request.selection().globals())
                 .map(ReplicaGlobals::on)
@@ -122,28 +118,33 @@ final class OtherReplicas {
         }
         String advice = " To save those rows, connect to that replica and back it up by itself.";
         var sentences = new ArrayList<String>();
-        others.forEach((other, objects) -> sentenceOn(
-                        objects.stream()
-                                .filter(table -> rows.covers(table.name()) && hasOtherRows(table, other.session()))
-                                .map(LiveObject::name)
-                                .toList(),
-                        "These tables have other rows on " + other.name()
-                                + " than on the replica that was saved, and are not replicated between the two",
-                        advice)
-                .ifPresent(sentences::add));
+        others.forEach((other, objects) -> {
+            List<TableName> unlike = objects.stream()
+                    .filter(table -> rows.covers(table.name()) && hasOtherRows(table, other.session()))
+                    .map(LiveObject::name)
+                    .toList();
+            String fault = "These tables have other rows on " + other.name()
+                    + " than on the replica that was saved, and are not replicated between the two";
+            tell(sentences, fault, unlike, advice);
+        });
         if (answering.size() < shard.replicas().size()) {
-            sentenceOn(
-                            unreplicatedInBackup(),
-                            "These tables are not replicated, and may have other rows on a replica of shard "
-                                    + shard.number() + " that cannot be reached",
-                            advice)
-                    .ifPresent(sentences::add);
+            String fault = "These tables are not replicated, and may have other rows on a replica of shard "
+                    + shard.number() + " that cannot be reached";
+            tell(sentences, fault, unreplicatedInBackup(), advice);
         }
         return sentences;
     }
 
-    private static Optional<String> sentenceOn(List<TableName> tables, String fault, String advice) {
-        return Optional.of(fault + ": " + Amounts.some(tables) + "." + advice).filter(any -> !tables.isEmpty());
+    /** None for a shard of one node, which has no other replicas to look at. */
+    private static List<ClusterNode> replicasOf(Cluster.Shard shard, ClusterNodes nodes) {
+        return shard.replicas().size() == 1 ? List.of() : nodes.answeringOf(shard);
+    }
+
+    /** Adds a sentence that names the tables, unless there are none. */
+    private static void tell(List<String> sentences, String fault, List<TableName> tables, String advice) {
+        if (!tables.isEmpty()) {
+            sentences.add(fault + ": " + Amounts.some(tables) + "." + advice);
+        }
     }
 
     private static List<TableName> without(List<TableName> tables, List<TableName> others) {
@@ -192,18 +193,7 @@ final class OtherReplicas {
         List<FoundTable> own = source.flatMap(session -> FoundTable.at(table.name(), session))
                 .map(found -> found.holders(saving))
                 .orElse(List.of());
-        List<Supplier<List<RowChecksum>>> sides =
-                List.of(() -> checksumsOf(holders, other), () -> checksumsOf(own, saving));
-        for (int round = 0; round < COMPARISONS; round++) {
-            // A query sees the table as it was at its start, so both start together.
-            List<List<RowChecksum>> both = Parallel.map(sides, 2, other.job(), Supplier::get);
-            if (both.get(0).stream().allMatch(rows -> rows.rows() == 0)
-                    || both.get(0).equals(both.get(1))) {
-                return false;
-            }
-            other.job().sleep(PAUSE);
-        }
-        return true;
+        return new ReplicaRows(holders, other).differFrom(new ReplicaRows(own, saving));
     }
 
     /** Without the Keeper paths, it is enough that both replicas have the table. */
@@ -223,16 +213,7 @@ final class OtherReplicas {
                 .flatMap(status -> status.map(ReplicaStatus::path));
     }
 
-    private static List<RowChecksum> checksumsOf(List<FoundTable> holders, Session session) {
-        return holders.stream()
-                .filter(holder -> holder.attached() && Rows.canBeSelected(holder.definition()))
-                .map(holder -> RowChecksum.ofAllValues(holder.name(), holder.definition(), session.patiently()))
-                .toList();
-    }
-
     private static boolean isUnreplicated(Definition table) {
-        return Rows.areIn(table)
-                && !List.of(TableEngine.Family.REPLICATED, TableEngine.Family.SHARED)
-                        .contains(TableEngine.of(table).family());
+        return Rows.areIn(table) && TableEngine.of(table).family() == TableEngine.Family.PLAIN;
     }
 }

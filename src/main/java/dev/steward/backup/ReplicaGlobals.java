@@ -1,8 +1,5 @@
 package dev.steward.backup;
 
-import static java.util.stream.Collectors.toMap;
-
-import dev.steward.access.Account;
 import dev.steward.access.AccountName;
 import dev.steward.access.Accounts;
 import dev.steward.access.LiveAccounts;
@@ -12,6 +9,7 @@ import dev.steward.schema.LiveGlobals;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,12 +21,12 @@ record ReplicaGlobals(Map<ObjectId, Definition> objects, Map<AccountName, String
     static ReplicaGlobals on(Session replica) {
         var objects = new TreeMap<ObjectId, Definition>();
         LiveGlobals.GROUPS.forEach(group -> objects.putAll(new LiveGlobals(replica).read(group, unseen -> {})));
-        return new ReplicaGlobals(
-                objects,
-                new LiveAccounts(replica)
-                        .all().orElse(Accounts.NONE).all().stream()
-                                .filter(account -> !account.inConfiguration())
-                                .collect(toMap(Account::name, Account::text, (one, other) -> one)));
+        var accounts = new HashMap<AccountName, String>();
+        new LiveAccounts(replica)
+                .all().orElse(Accounts.NONE).all().stream()
+                        .filter(account -> !account.inConfiguration())
+                        .forEach(account -> accounts.putIfAbsent(account.name(), account.text()));
+        return new ReplicaGlobals(objects, accounts);
     }
 
     /** The sentences are stored without encryption, so they name no account. */

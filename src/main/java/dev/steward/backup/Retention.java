@@ -1,6 +1,7 @@
 package dev.steward.backup;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Coverage;
@@ -11,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -56,16 +58,19 @@ public record Retention(int count, int days, int weeks, int months) {
             Instant now) {
         var kept = new HashMap<List<?>, List<BackupInfo>>();
         var calendars = new HashMap<List<?>, List<CalendarRule>>();
-        var read = new HashMap<BackupInfo, Coverage>();
-        Function<BackupInfo, Series> seriesOf = backup -> Series.of(backup, read.computeIfAbsent(backup, coverages));
-        Set<Series> all = backups.stream().map(seriesOf).collect(toSet());
+        Map<BackupInfo, Coverage> read =
+                backups.stream().collect(toMap(backup -> backup, coverages, (one, same) -> one));
+        var seriesOf = new HashMap<BackupInfo, Series>();
+        read.forEach((backup, coverage) -> seriesOf.put(backup, Series.of(backup, coverage)));
+        Set<Series> all = Set.copyOf(seriesOf.values());
         var verdicts = new ArrayList<Verdict>();
         for (BackupInfo backup : backups) {
-            List<?> series =
-                    List.of(seriesOf.apply(backup).among(all), backup.traits().lacksCredentials());
+            List<?> series = List.of(
+                    requireNonNull(seriesOf.get(backup)).among(all),
+                    backup.traits().lacksCredentials());
             List<BackupInfo> later = kept.computeIfAbsent(series, first -> new ArrayList<>());
-            Function<BackupInfo, Optional<String>> lackOf = other -> read.computeIfAbsent(other, coverages)
-                    .missingComparedTo(read.computeIfAbsent(backup, coverages))
+            Function<BackupInfo, Optional<String>> lackOf = other -> requireNonNull(read.get(other))
+                    .missingComparedTo(requireNonNull(read.get(backup)))
                     .map(what -> other.name() + " lacks " + what + ", which this backup may hold");
             List<String> lacks = later.stream()
                     .filter(any -> backup.isComplete())

@@ -7,32 +7,23 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Omission;
-import dev.steward.archive.PieceWriter;
 import dev.steward.archive.RowIndex;
 import dev.steward.archive.SavedRows;
-import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
-import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.ManyTables;
-import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
-import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.RowPolicies;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.table.ReplicaStatus;
-import java.time.Clock;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +32,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -55,16 +45,13 @@ final class RowBackup {
     private static final int MOST_ROUNDS = 6;
 
     private final Session session;
-    private final PieceWriter writer;
-    private final SliceBackup slices;
-    private final boolean keepsSecrets;
+    private final PartitionReads reads;
     private final Predicate<TableName> isNew;
     private final List<TableName> dropped = new ArrayList<>();
-    private final Clock clock;
     private final Job job;
     private final Map<TableName, SavedRows> saved = new ConcurrentHashMap<>();
     private final RowFailures failures;
-    private final Map<MovedRows.TablePartition, SavedRows.Piece> pieces = new ConcurrentHashMap<>();
+    private final Map<TablePartition, SavedRows.Piece> pieces = new ConcurrentHashMap<>();
 
     /**
      * The rows of one table.
@@ -76,22 +63,12 @@ final class RowBackup {
     record Table(TableName name, LiveObject holder, TableName owner) {}
 
     /** The predicate is true for a table that was chosen, and was not there when the definitions were read. */
-    RowBackup(
-            Session session,
-            PieceWriter writer,
-            SliceBackup slices,
-            RowFailures failures,
-            boolean keepsSecrets,
-            Predicate<TableName> isNew,
-            Clock clock) {
-        this.failures = failures;
-        this.keepsSecrets = keepsSecrets;
+    RowBackup(PartitionReads reads, Predicate<TableName> isNew) {
+        this.reads = reads;
         this.isNew = isNew;
-        this.session = LosslessSettings.reading(session);
-        this.writer = writer;
-        this.slices = slices;
-        this.clock = clock;
-        this.job = session.job();
+        session = reads.session();
+        failures = reads.failures();
+        job = session.job();
     }
 
     void leaveOut(TableName table, String why) {
@@ -101,46 +78,14 @@ final class RowBackup {
     /** A table that cannot be read is recorded in the failures, and does not stop the others. */
     RowIndex save(List<Table> tables, List<ReplicaStatus> behind) {
         job.begin("Listing partitions");
-        Optional<RowPolicies> policies = RowPolicies.read(session);
-        Set<TableName> refreshed = new LiveSchema(session)
-                .viewsAndDictionaries().stream()
-                        .filter(view -> view.definition().isRefreshable()
-                                && !view.definition().appendsOnRefresh())
-                        .map(view -> TableName.tryParse(
-                                        ParsedDefinition.of(view.definition()).clause("TO"))
-                                .orElse(view.name()))
-                        .collect(toSet());
-        Map<TableName, List<String>> computed = ManyTables.computedOnReading(
-                tables.stream()
-                        .map(Table::holder)
-                        .filter(holder -> TableEngine.of(holder.definition()).isMergeTree())
-                        .collect(toMap(LiveObject::name, LiveObject::definition)),
-                session);
-        Function<Table, TableReader> opening = table -> {
-            boolean mayHavePolicy = policies.map(
-                            known -> !known.on(table.holder().name()).isEmpty())
-                    .orElse(true);
-            return new TableReader(
-                    table.name(),
-                    table.holder(),
-                    mayHavePolicy,
-                    refreshed.contains(table.name()),
-                    computed.getOrDefault(table.holder().name(), List.of()),
-                    session);
-        };
-        List<TableReader> readers =
-                Parallel.map(tables, AT_ONCE, job, table -> failures.attempt(table.name(), () -> opening.apply(table)))
-                        .stream()
-                        .flatMap(Optional::stream)
-                        .toList();
-        Map<MovedRows.TablePartition, Partition> listed = list(readers);
+        List<TableReader> readers = readersOf(tables);
+        Map<TablePartition, Partition> listed = list(readers);
         job.begin("Backing up rows", rowsIn(listed), Progress.Unit.ROWS);
-        read(listed);
+        pieces.putAll(reads.save(listed));
         readWhatHasMoved(readers.stream().filter(TableReader::hasParts).toList(), listed);
-        Map<ObjectId, Definition> now = new LiveSchema(session)
-                .definitions(tables.stream()
-                        .map(table -> ObjectId.of(table.holder().name()))
-                        .toList());
+        List<ObjectId> holders =
+                tables.stream().map(table -> ObjectId.of(table.holder().name())).toList();
+        Map<ObjectId, Definition> now = new LiveSchema(session).definitions(holders);
         Map<TableReader, List<SavedRows.Piece>> byTable = pieces.entrySet().stream()
                 .collect(
                         groupingBy(piece -> piece.getKey().table(), mapping(Map.Entry::getValue, Collectors.toList())));
@@ -185,70 +130,55 @@ final class RowBackup {
         return dropped;
     }
 
-    private Map<MovedRows.TablePartition, Partition> list(List<TableReader> readers) {
-        var listed = new LinkedHashMap<MovedRows.TablePartition, Partition>();
-        Map<TableName, List<Partition>> inParts = ManyTables.partitions(
-                        readers.stream()
-                                .filter(TableReader::hasParts)
-                                .map(reader -> reader.holder().name())
-                                .toList(),
-                        session)
-                .orElse(Map.of());
-        Iterator<List<Partition>> partitions = Parallel.map(
-                        readers,
-                        AT_ONCE,
-                        job,
-                        reader -> failures.attempt(
-                                        reader.name(),
-                                        () -> Optional.ofNullable(inParts.get(
-                                                        reader.holder().name()))
-                                                .orElseGet(() -> List.of(reader.whole())))
-                                .orElse(List.of()))
-                .iterator();
-        readers.forEach(reader -> partitions
-                .next()
-                .forEach(partition -> listed.put(new MovedRows.TablePartition(reader, partition.id()), partition)));
+    /** Leaves out the tables that fail already. */
+    private List<TableReader> readersOf(List<Table> tables) {
+        Optional<RowPolicies> policies = RowPolicies.read(session);
+        List<LiveObject> views = new LiveSchema(session).viewsAndDictionaries();
+        Set<TableName> refreshed = views.stream()
+                .filter(view ->
+                        view.definition().isRefreshable() && !view.definition().appendsOnRefresh())
+                .map(view -> view.definition().target().orElse(view.name()))
+                .collect(toSet());
+        Map<TableName, Definition> inParts = tables.stream()
+                .map(Table::holder)
+                .filter(holder -> holder.definition().isMergeTree())
+                .collect(toMap(LiveObject::name, LiveObject::definition));
+        Map<TableName, List<String>> computed = ManyTables.computedOnReading(inParts, session);
+        Function<Table, Optional<TableReader>> opening = table -> failures.attempt(table.name(), () -> {
+            TableName holder = table.holder().name();
+            boolean mayHavePolicy =
+                    policies.map(known -> !known.on(holder).isEmpty()).orElse(true);
+            List<String> own = computed.getOrDefault(holder, List.of());
+            return new TableReader(
+                    table.name(), table.holder(), mayHavePolicy, refreshed.contains(table.name()), own, session);
+        });
+        return Parallel.map(tables, AT_ONCE, job, opening).stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private Map<TablePartition, Partition> list(List<TableReader> readers) {
+        List<TableName> holders = readers.stream()
+                .filter(TableReader::hasParts)
+                .map(TableReader::holderName)
+                .toList();
+        Map<TableName, List<Partition>> inParts =
+                ManyTables.partitions(holders, session).orElse(Map.of());
+        var found = new ConcurrentHashMap<TableReader, List<Partition>>();
+        Parallel.forEach(readers, AT_ONCE, job, reader -> {
+            List<Partition> known = inParts.get(reader.holderName());
+            failures.attempt(reader.name(), () -> known != null ? known : List.of(reader.whole()))
+                    .ifPresent(partitions -> found.put(reader, partitions));
+        });
+        var listed = new LinkedHashMap<TablePartition, Partition>();
+        for (TableReader reader : readers) {
+            found.getOrDefault(reader, List.of())
+                    .forEach(partition -> listed.put(new TablePartition(reader, partition.id()), partition));
+        }
         return listed;
     }
 
-    private void read(Map<MovedRows.TablePartition, Partition> partitions) {
-        var open = new LinkedHashMap<>(partitions);
-        Consumer<Map<MovedRows.TablePartition, SavedRows.Piece>> keeping = done -> {
-            pieces.putAll(done);
-            open.keySet().removeAll(done.keySet());
-        };
-        keeping.accept(slices.unchangedAmong(open, clock.instant()));
-        keeping.accept(new GroupedRead(session, writer, slices, failures, clock).save(open));
-        readEach(open);
-    }
-
-    private void readEach(Map<MovedRows.TablePartition, Partition> partitions) {
-        Parallel.forEach(partitions.entrySet(), AT_ONCE, job, partition -> {
-            TableReader reader = partition.getKey().table();
-            Optional<SavedRows.Piece> sliced = failures.attempt(
-                            reader.name(), () -> slices.read(reader, partition.getValue(), clock.instant()))
-                    .flatMap(piece -> piece);
-            if (sliced.isPresent()) {
-                pieces.put(partition.getKey(), sliced.orElseThrow());
-                return;
-            }
-            failures.attempt(reader.name(), reader::unfinishedMutations).ifPresent(unfinished -> {
-                if (unfinished.stream().noneMatch(Mutation::hidesValues)) {
-                    try {
-                        failures.attempt(reader.name(), () -> pieceOf(reader, partition.getValue(), unfinished))
-                                .ifPresent(piece -> pieces.put(partition.getKey(), piece));
-                    } catch (TableReader.ColumnCleared cleared) {
-                        failures.fail(reader.name(), cleared.problem());
-                    }
-                } else {
-                    failures.fail(reader.name(), "The server shows a column as empty in all partitions.");
-                }
-                unfinished.stream().findFirst().ifPresent(mutation -> failures.noteMutation(reader.name(), mutation));
-            });
-        });
-    }
-
-    private void readWhatHasMoved(List<TableReader> readers, Map<MovedRows.TablePartition, Partition> listed) {
+    private void readWhatHasMoved(List<TableReader> readers, Map<TablePartition, Partition> listed) {
         var moved = new MovedRows(listed);
         for (int rounds = 1; ; rounds++) {
             MovedRows.Round round = moved.next(() -> list(readers)).orElse(null);
@@ -263,73 +193,38 @@ final class RowBackup {
                 return;
             }
             job.reduceTotal(-rowsIn(round.receivers()) - rowsIn(round.givers()));
-            read(round.receivers());
-            read(round.givers());
+            pieces.putAll(reads.save(round.receivers()));
+            pieces.putAll(reads.save(round.givers()));
             pieces.keySet().removeAll(round.emptied());
         }
     }
 
     /** Rows that moved to a table created during the backup would be saved under neither table. */
-    private void failWhatWentToNewTables(
-            Set<MovedRows.TablePartition> emptied, Map<MovedRows.TablePartition, Partition> listed) {
-        List<MovedRows.TablePartition> missed = emptied.stream()
+    private void failWhatWentToNewTables(Set<TablePartition> emptied, Map<TablePartition, Partition> listed) {
+        List<TablePartition> missed = emptied.stream()
                 .filter(key -> listed.containsKey(key)
-                        && Optional.ofNullable(pieces.get(key))
-                                        .map(piece -> piece.partition().rows())
-                                        .orElse(0L)
-                                < requireNonNull(listed.get(key)).rows())
+                        && savedRowsOf(key) < requireNonNull(listed.get(key)).rows())
                 .toList();
         if (missed.isEmpty()) {
             return;
         }
         List<String> databases = new LiveSchema(session)
                 .databases().stream().map(LiveDatabase::name).toList();
-        Partition.allIn(databases, session)
-                .orElse(Map.of())
-                .forEach((table, partitions) -> missed.stream()
-                        .filter(key -> isNew.test(table)
-                                && partitions.stream()
-                                        .anyMatch(partition -> partition.id().equals(key.partition())))
-                        .forEach(key -> failures.failEvenIfDropped(
-                                key.table().name(),
-                                "A partition may have moved from it to " + table
-                                        + ", which was created during the backup.")));
+        Partition.allIn(databases, session).orElse(Map.of()).forEach((table, partitions) -> {
+            List<String> ids = partitions.stream().map(Partition::id).toList();
+            String why = "A partition may have moved from it to " + table + ", which was created during the backup.";
+            missed.stream()
+                    .filter(key -> isNew.test(table) && ids.contains(key.partition()))
+                    .forEach(key -> failures.failEvenIfDropped(key.table().name(), why));
+        });
     }
 
-    private static long rowsIn(Map<MovedRows.TablePartition, Partition> partitions) {
+    private long savedRowsOf(TablePartition key) {
+        SavedRows.Piece piece = pieces.get(key);
+        return piece == null ? 0 : piece.partition().rows();
+    }
+
+    private static long rowsIn(Map<TablePartition, Partition> partitions) {
         return partitions.values().stream().mapToLong(Partition::rows).sum();
-    }
-
-    private SavedRows.Piece pieceOf(TableReader reader, Partition partition, List<Mutation> unfinished) {
-        job.describe("Backing up " + reader.name());
-        List<PendingMutation> pending = reader.pendingIn(partition, unfinished).stream()
-                .map(mutation -> keepsSecrets ? mutation : mutation.withoutCredentials())
-                .toList();
-        String identity = reader.identityOf(partition, pending);
-        Optional<SavedRows.Piece> earlier = writer.reuse(identity);
-        if (earlier.isPresent()) {
-            job.reduceTotal(partition.rows());
-            return earlier.orElseThrow();
-        }
-        return spoolingIfBroken(spooled -> writer.write(
-                reader.name(),
-                partition.id(),
-                identity,
-                pending,
-                clock.instant(),
-                spooled,
-                out -> reader.read(partition, pending.isEmpty() ? List.of() : unfinished, out, job)));
-    }
-
-    /** A server cuts a stream that the storage holds up. The second try goes through a temporary file. */
-    static <T> T spoolingIfBroken(Function<Boolean, T> writing) {
-        try {
-            return writing.apply(false);
-        } catch (ServerFailure failure) {
-            if (!failure.isOfBrokenStream()) {
-                throw failure;
-            }
-            return writing.apply(true);
-        }
     }
 }

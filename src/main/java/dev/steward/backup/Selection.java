@@ -1,9 +1,7 @@
 package dev.steward.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
@@ -14,11 +12,12 @@ import dev.steward.sql.TableName;
 import dev.steward.sql.TokenSequence;
 import dev.steward.storage.Digests;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,18 +37,16 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
     /** Reads names with commas between them, such as {@code shop, analytics.events}. */
     public static Selection parse(String text) {
         var tokens = new TokenSequence("(" + text + ")");
-        Map<Boolean, List<TokenSequence.Span>> single = tokens.arguments(0).stream()
-                .collect(Collectors.partitioningBy(
-                        name -> name.length() == 1 && tokens.get(name.from()).isName()));
-        return new Selection(
-                requireNonNull(single.get(true)).stream()
-                        .map(name -> tokens.get(name.from()).value())
-                        .toList(),
-                requireNonNull(single.get(false)).stream()
-                        .map(tokens::text)
-                        .map(TableName::parse)
-                        .toList(),
-                false);
+        var databases = new ArrayList<String>();
+        var tables = new ArrayList<TableName>();
+        for (TokenSequence.Span name : tokens.arguments(0)) {
+            if (name.length() == 1 && tokens.get(name.from()).isName()) {
+                databases.add(tokens.get(name.from()).value());
+            } else {
+                tables.add(TableName.parse(tokens.text(name)));
+            }
+        }
+        return new Selection(databases, tables, false);
     }
 
     public boolean covers(TableName table) {
@@ -77,18 +74,16 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
     }
 
     /** For a list of backups, which is never encrypted. So an encrypted backup gets no table names here. */
-    String inWords(boolean namingTables) {
-        List<String> chosen = Stream.concat(
-                        databases.stream(),
-                        namingTables
-                                ? tables.stream().map(TableName::toString)
-                                : tables.stream()
-                                        .collect(groupingBy(TableName::database, TreeMap::new, Collectors.counting()))
-                                        .entrySet()
-                                        .stream()
-                                        .map(some -> Amounts.count(some.getValue(), "table") + " of " + some.getKey()))
-                .toList();
-        return (isEverything() ? "all databases" : Amounts.some(chosen))
+    String inWords(boolean namingTables, String everything) {
+        var chosen = new ArrayList<>(databases);
+        if (namingTables) {
+            tables.forEach(table -> chosen.add(table.toString()));
+        } else {
+            tables.stream()
+                    .collect(groupingBy(TableName::database, TreeMap::new, Collectors.counting()))
+                    .forEach((database, count) -> chosen.add(Amounts.count(count, "table") + " of " + database));
+        }
+        return (isEverything() ? everything : Amounts.some(chosen))
                 + (excluded.isEmpty() ? "" : ", without " + Amounts.count(excluded.size(), "table"));
     }
 
@@ -114,14 +109,11 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
 
     /** Equal for equal selections. It does not reveal the names. */
     String selectionId() {
-        String names = Stream.of(
-                        databases.stream().map(Quote::name),
-                        tables.stream().map(TableName::toString),
-                        excluded.stream().map(table -> "-" + table))
-                .flatMap(some -> some)
-                .distinct()
-                .sorted()
-                .collect(joining(","));
+        var all = new TreeSet<String>();
+        databases.forEach(database -> all.add(Quote.name(database)));
+        tables.forEach(table -> all.add(table.toString()));
+        excluded.forEach(table -> all.add("-" + table));
+        String names = String.join(",", all);
         return names.isEmpty() && globals
                 ? ""
                 : Digests.sha256Of((names + globals).getBytes(UTF_8)).substring(0, 12);

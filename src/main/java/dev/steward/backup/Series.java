@@ -1,11 +1,9 @@
 package dev.steward.backup;
 
 import dev.steward.archive.BackupInfo;
-import dev.steward.archive.BackupScope;
 import dev.steward.archive.Coverage;
 import dev.steward.clickhouse.Server;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -20,13 +18,15 @@ record Series(boolean bySteward, String host, String serverId, String selectionI
     }
 
     static Series of(BackupInfo backup, Coverage coverage) {
+        String serverId = coverage.scope() == null ? "" : coverage.scope().serverId();
+        var traits = backup.traits();
         return new Series(
                 backup.isStewards(),
                 backup.host(),
-                Optional.ofNullable(coverage.scope()).map(BackupScope::serverId).orElse(""),
-                backup.traits().selectionId(),
-                backup.traits().schemaOnly(),
-                backup.traits().keyId());
+                serverId,
+                traits.selectionId(),
+                traits.schemaOnly(),
+                traits.keyId());
     }
 
     /** A backup that names no server joins those that do, unless they are of several servers. */

@@ -1,6 +1,7 @@
 package dev.steward.backup;
 
 import dev.steward.archive.BackupInfo;
+import dev.steward.archive.BackupWriter;
 import dev.steward.archive.NewBackup;
 import dev.steward.archive.Repository;
 import dev.steward.archive.SavedCluster;
@@ -12,8 +13,10 @@ import dev.steward.meltano.StateTables;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** One shard's part of a cluster's backup. It is a backup like any other, of one of the shard's replicas. */
 record ShardBackup(
@@ -27,15 +30,8 @@ record ShardBackup(
     List<Note> make(Optional<BackupInfo> unfinished, List<BackupInfo> earlier) {
         Session session = node.session();
         Repository repository = request.repository();
-        Selection rows = request.rows();
-        var own = new BackupRequest(
-                repository,
-                "",
-                withinNode(request.selection()),
-                rows,
-                request.permissions(),
-                request.incremental(),
-                request.cluster());
+
+        BackupRequest own = request.ofShard(withinNode(request.selection()));
         List<LiveDatabase> databases = BackupMaker.databasesOf(session, own.selection());
         ServerInfo server = session.server().info();
         var begun = new NewBackup(
@@ -54,14 +50,11 @@ record ShardBackup(
                 .isPresent()) {
             repository.resume(begun).discard();
         }
+        var attempt = new BackupAttempt(repository, begun, true, clock, session.job());
         EarlierBackups before = before(earlier);
-        return new BackupAttempt(repository, begun, true, clock, session.job())
-                .run(
-                        List.of(),
-                        writer ->
-                                new BackupRun(session, own, before, writer, sizes).write(databases, stateTables, clock),
-                        () -> false)
-                .notes();
+        Function<BackupWriter, List<Note>> writing =
+                writer -> new BackupRun(session, own, before, writer, sizes).write(databases, stateTables, clock);
+        return attempt.run(List.of(), writing, () -> false).notes();
     }
 
     /** The shard's part of the latest backup of this series, whichever replica it was read from. */
@@ -87,15 +80,11 @@ record ShardBackup(
             return chosen;
         }
         var schema = new LiveSchema(node.session());
-        var present = new Selection(
-                chosen.databases().stream()
-                        .filter(name -> schema.database(name).isPresent())
-                        .toList(),
-                chosen.tables().stream()
-                        .filter(table -> schema.object(table).isPresent())
-                        .toList(),
-                chosen.globals(),
-                chosen.excluded());
+        var databases = new ArrayList<>(chosen.databases());
+        databases.removeIf(name -> schema.database(name).isEmpty());
+        var tables = new ArrayList<>(chosen.tables());
+        tables.removeIf(table -> schema.object(table).isEmpty());
+        var present = new Selection(databases, tables, chosen.globals(), chosen.excluded());
         return present.isEverything() ? chosen : present;
     }
 }

@@ -9,6 +9,7 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.table.Replication;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,13 +38,11 @@ record ShardDefinitions(SortedMap<Integer, Backup> shards) {
     List<String> differences() {
         List<String> all =
                 objects().stream().flatMap(id -> differenceIn(id).stream()).toList();
-        return all.size() <= MOST_NAMED
-                ? all
-                : Stream.concat(
-                                all.stream().limit(MOST_NAMED),
-                                Stream.of(Amounts.count(all.size() - MOST_NAMED, "more object")
-                                        + " also differ between the shards."))
-                        .toList();
+        var named = new ArrayList<>(all.stream().limit(MOST_NAMED).toList());
+        if (all.size() > MOST_NAMED) {
+            named.add(Amounts.count(all.size() - MOST_NAMED, "more object") + " also differ between the shards.");
+        }
+        return named;
     }
 
     private void addDatabase(DatabaseEntry first, Definition definition, BackupWriter writer, Job job) {

@@ -48,22 +48,21 @@ final class SliceBackup {
     }
 
     /** The pieces of those partitions that have the same data parts as in an earlier backup, and no unfinished mutation. */
-    Map<MovedRows.TablePartition, SavedRows.Piece> unchangedAmong(
-            Map<MovedRows.TablePartition, Partition> partitions, Instant now) {
-        List<Map.Entry<MovedRows.TablePartition, Partition>> sliced = partitions.entrySet().stream()
+    Map<TablePartition, SavedRows.Piece> unchangedAmong(Map<TablePartition, Partition> partitions, Instant now) {
+        List<Map.Entry<TablePartition, Partition>> sliced = partitions.entrySet().stream()
                 .filter(listed -> seesMutations && takes(listed.getValue()))
                 .toList();
         List<TableName> tables = sliced.stream()
-                .map(listed -> listed.getKey().table().holder().name())
+                .map(listed -> listed.getKey().table().holderName())
                 .toList();
         Set<TableName> quiet = ServerFailure.unlessRejected(
                         () -> ManyTables.finishedMutations(tables, session).keySet())
                 .orElse(Set.of());
-        var pieces = new ConcurrentHashMap<MovedRows.TablePartition, SavedRows.Piece>();
+        var pieces = new ConcurrentHashMap<TablePartition, SavedRows.Piece>();
         Parallel.forEach(sliced, RowBackup.AT_ONCE, session.job(), listed -> {
             TableReader reader = listed.getKey().table();
             withoutMutations(reader, listed.getValue())
-                    .filter(any -> quiet.contains(reader.holder().name()))
+                    .filter(any -> quiet.contains(reader.holderName()))
                     .flatMap(read -> read.unchanged(now))
                     .ifPresent(piece -> pieces.put(listed.getKey(), piece));
         });
@@ -71,10 +70,9 @@ final class SliceBackup {
     }
 
     /** For a caller that makes sure that the table has no unfinished mutation. Empty if it cannot be sliced. */
-    Optional<SlicedRead> withoutMutations(TableReader reader, Partition partition) {
-        return reader.sliceScan()
-                .map(scan ->
-                        new SlicedRead(this, reader, scan, partition, seesMutations && reader.showsOnlyItsParts()));
+    Optional<SlicedPartition> withoutMutations(TableReader reader, Partition partition) {
+        boolean partsTellAll = seesMutations && reader.showsOnlyItsParts();
+        return reader.sliceScan().map(scan -> new SlicedPartition(this, reader, scan, partition, partsTellAll));
     }
 
     /** Records the slices of a proven piece that are new, so that a resumed backup knows them. */
@@ -99,13 +97,9 @@ final class SliceBackup {
         }
         session.job().describe("Backing up " + reader.name());
         try {
-            SavedRows.Piece piece = new SlicedRead(
-                            this,
-                            reader,
-                            scan.orElseThrow(),
-                            partition,
-                            seesMutations && before.isEmpty() && reader.showsOnlyItsParts())
-                    .read(now);
+            boolean partsTellAll = seesMutations && before.isEmpty() && reader.showsOnlyItsParts();
+            var sliced = new SlicedPartition(this, reader, scan.orElseThrow(), partition, partsTellAll);
+            SavedRows.Piece piece = sliced.unchanged(now).orElseGet(() -> new SlicedRead(sliced).read(now));
             List<Mutation> after = reader.unfinishedMutations();
             return Optional.of(piece).filter(any -> after.equals(before) || harmless.test(after));
         } catch (ServerFailure failure) {
@@ -147,11 +141,12 @@ final class SliceBackup {
     }
 
     Slice write(TableReader reader, Partition partition, Sql condition, boolean provable) {
-        return RowBackup.spoolingIfBroken(spooled -> writer.write(
+        Sql filter = partition.filter(condition);
+        return PartitionReads.spoolingIfBroken(spooled -> writer.write(
                 reader.name(),
                 partition.id(),
                 provable,
                 spooled,
-                out -> reader.copy(partition.filter(condition), List.of(), out, session.job())));
+                out -> reader.copy(filter, List.of(), out, session.job())));
     }
 }

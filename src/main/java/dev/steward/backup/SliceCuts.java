@@ -9,7 +9,6 @@ import dev.steward.rows.SliceColumn;
 import dev.steward.rows.ValueRange;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
@@ -19,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -40,13 +40,16 @@ record SliceCuts(LiveObject table, Partition partition, SliceSizes sizes, Sessio
     /** The guess for a user who may not see the sizes of parts. */
     private static final int BYTES_PER_ROW = 100;
 
-    private record Spread(SliceColumn column, long values, boolean countsUp) {}
+    private record Spread(SliceColumn column, long values, boolean countsUp) {
+        boolean isFine() {
+            return values >= ENOUGH_VALUES;
+        }
+    }
 
     /** Prefers a column in which new rows have higher values than old rows: an ID that counts up and leads the key, or else a time. */
     SliceColumn chooseColumn() {
         Definition definition = table.definition();
-        String keys = ParsedDefinition.of(definition).clause("ORDER BY") + " "
-                + ParsedDefinition.of(definition).clause("PARTITION BY");
+        String keys = definition.clause("ORDER BY") + " " + definition.clause("PARTITION BY");
         Set<String> inKeys = Tokenizer.significant(keys).stream()
                 .filter(Token::isName)
                 .map(Token::value)
@@ -65,25 +68,18 @@ record SliceCuts(LiveObject table, Partition partition, SliceSizes sizes, Sessio
             return SliceColumn.NONE;
         }
         List<Spread> spreads = spreadsOf(candidates);
-        List<Spread> fine = spreads.stream()
-                .filter(spread -> spread.values() >= ENOUGH_VALUES)
-                .toList();
-        return Stream.of(
-                        fine.stream()
-                                .filter(spread ->
-                                        spread.countsUp() && spread.column().leadsKeyOf(definition)),
-                        fine.stream().filter(spread -> spread.column().isTime()),
-                        fine.stream().filter(Spread::countsUp),
-                        spreads.stream()
-                                .filter(spread ->
-                                        spread.column().isTime() && spread.values() >= SLICES_BY_OTHER_COLUMN),
-                        fine.stream(),
-                        spreads.stream()
-                                .sorted(Comparator.comparingLong(Spread::values).reversed()))
-                .flatMap(preferred -> preferred)
+
+        List<Predicate<Spread>> preferences = List.of(
+                spread -> spread.isFine() && spread.countsUp && spread.column.leadsKeyOf(definition),
+                spread -> spread.isFine() && spread.column.isTime(),
+                spread -> spread.isFine() && spread.countsUp,
+                spread -> spread.values >= SLICES_BY_OTHER_COLUMN && spread.column.isTime(),
+                Spread::isFine);
+        return preferences.stream()
+                .flatMap(preferred -> spreads.stream().filter(preferred))
                 .findFirst()
-                .orElseThrow()
-                .column();
+                .orElseGet(() -> Collections.max(spreads, Comparator.comparingLong(Spread::values)))
+                .column;
     }
 
     boolean isTooSmallToCut() {
@@ -171,23 +167,17 @@ record SliceCuts(LiveObject table, Partition partition, SliceSizes sizes, Sessio
 
     /** An integer counts up if most rows have a value of their own, and the values lie close together. */
     private List<Spread> spreadsOf(List<SliceColumn> columns) {
-        List<Sql> measures = columns.stream()
-                .map(column -> Sql.of(
-                        "uniq(?), ?",
-                        column.sql(),
-                        column.isInteger()
-                                ? Sql.of(
-                                        "toUInt64(uniq(?) > count() / 2 AND toFloat64(max(?)) - toFloat64(min(?)) < 100000 * count())",
-                                        column.sql(),
-                                        column.sql(),
-                                        column.sql())
-                                : Sql.of("toUInt64(0)")))
-                .toList();
-        String[] figures = session.strings(Sql.of(
-                        "SELECT arrayStringConcat(arrayMap(steward_value -> toString(steward_value), [?]), ' ') AS steward_figures FROM ??",
-                        Sql.join(", ", measures),
-                        table.name(),
-                        partition.filter()))
+        var measures = new ArrayList<Sql>();
+        for (SliceColumn column : columns) {
+            Sql value = column.sql();
+            String countsUp =
+                    "toUInt64(uniq(?) > count() / 2 AND toFloat64(max(?)) - toFloat64(min(?)) < 100000 * count())";
+            measures.add(Sql.of("uniq(?)", value));
+            measures.add(column.isInteger() ? Sql.of(countsUp, value, value, value) : Sql.of("toUInt64(0)"));
+        }
+        String query =
+                "SELECT arrayStringConcat(arrayMap(steward_value -> toString(steward_value), [?]), ' ') AS steward_figures FROM ??";
+        String[] figures = session.strings(Sql.of(query, Sql.join(", ", measures), table.name(), partition.filter()))
                 .get(0)
                 .split(" ", -1);
         return IntStream.range(0, columns.size())

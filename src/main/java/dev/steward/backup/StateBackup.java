@@ -8,7 +8,9 @@ import dev.steward.meltano.MissingTables;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.States;
+import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Saves Meltano's states. They must be read before the rows, so that no saved bookmark is ahead of its table's saved rows. */
@@ -26,22 +28,17 @@ final class StateBackup {
             session.job().begin("Saving Meltano's states");
             all = states.readMatching(id -> true);
         } catch (MissingTables | ServerFailure failure) {
-            if (failure instanceof ServerFailure cause
-                    && (cause.isOfConnection() || cause.kind() == ServerFailure.Kind.OTHER_SERVER)) {
+            if (failure instanceof ServerFailure cause && cause.concernsAllRequests()) {
                 throw failure;
             }
             return List.of("Meltano's states in " + tables.states() + " are not in the backup. " + failure.problem());
         }
-        writer.add(new SavedStates(
-                tables.states(),
-                all.found().values().stream()
-                        .map(row -> new SavedStates.Entry(
-                                row.stateId(),
-                                row.updatedAt(),
-                                row.state().completed(),
-                                row.state().partial()))
-                        .toList(),
-                all.tooLarge()));
+        var entries = new ArrayList<SavedStates.Entry>();
+        for (StoredState row : all.found().values()) {
+            State state = row.state();
+            entries.add(new SavedStates.Entry(row.stateId(), row.updatedAt(), state.completed(), state.partial()));
+        }
+        writer.add(new SavedStates(tables.states(), entries, all.tooLarge()));
         // These sentences are stored without encryption, so they name no state.
         return all.tooLarge().isEmpty()
                 ? List.of()

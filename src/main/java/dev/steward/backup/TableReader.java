@@ -23,7 +23,6 @@ import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ParsedDefinition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
@@ -32,6 +31,7 @@ import dev.steward.storage.Digests;
 import dev.steward.table.HiddenRows;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -41,7 +41,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.commons.io.output.ProxyOutputStream;
 
 /** Reads one table's rows a partition at a time, each with a fingerprint if it did not change meanwhile. */
@@ -82,7 +82,7 @@ final class TableReader {
         columns = Rows.storedColumns(holder.definition());
         merging = Rows.areThinnedByMerges(holder.definition());
         inParts = !refreshed
-                && TableEngine.of(holder.definition()).isMergeTree()
+                && holder.definition().isMergeTree()
                 && Collections.disjoint(
                         ParsedDefinition.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
         filtered = mayHavePolicy && HiddenRows.mayBeIn(holder, inParts, session);
@@ -102,6 +102,10 @@ final class TableReader {
 
     LiveObject holder() {
         return holder;
+    }
+
+    TableName holderName() {
+        return holder.name();
     }
 
     /** Empty if the table cannot be saved as slices. */
@@ -149,19 +153,18 @@ final class TableReader {
     /** Equal in a later run only if that would read the same rows. */
     String identityOf(Partition partition, List<PendingMutation> pending) {
         UUID origin = holder.uuid() == null || partition.partsSignature().isEmpty() ? UUID.randomUUID() : holder.uuid();
-        return Digests.sha256Of(JsonWriter.compact(JsonWriter.strings(List.of(
-                        origin.toString(),
-                        name.toString(),
-                        holder.definition().body(),
-                        Sql.names(hashed).text(),
-                        partition.id(),
-                        partition.partsSignature(),
-                        session.server().info().user()
-                                + (filtered ? " filtered" : "")
-                                + pending.stream()
-                                        .map(mutation -> " " + mutation.id())
-                                        .collect(joining()))))
-                .getBytes(UTF_8));
+        String reader = session.server().info().user()
+                + (filtered ? " filtered" : "")
+                + pending.stream().map(mutation -> " " + mutation.id()).collect(joining());
+        List<String> facts = List.of(
+                origin.toString(),
+                name.toString(),
+                holder.definition().body(),
+                Sql.names(hashed).text(),
+                partition.id(),
+                partition.partsSignature(),
+                reader);
+        return Digests.sha256Of(JsonWriter.compact(JsonWriter.strings(facts)).getBytes(UTF_8));
     }
 
     /** The fingerprint takes a query of its own, so it is kept only if both queries are known to have seen the same rows. */
@@ -183,11 +186,9 @@ final class TableReader {
         if (unchanged) {
             noteRowsOf(partition, rows);
         }
-        return saved(
-                partition,
-                rows,
-                before.filter(checksum -> fits(checksum, rows)
-                        && (unchanged || checksumOf(partition).equals(before))));
+        Predicate<RowChecksum> holds = checksum ->
+                fits(checksum, rows) && (unchanged || checksumOf(partition).equals(before));
+        return saved(partition, rows, before.filter(holds));
     }
 
     /** Whether the checksum can be of a read that gave this many rows. */
@@ -196,13 +197,8 @@ final class TableReader {
     }
 
     static SavedPartition saved(Partition partition, long rows, Optional<RowChecksum> checksum) {
-        return new SavedPartition(
-                partition.id(),
-                partition.label(),
-                rows,
-                0,
-                partition.partsSignature(),
-                checksum.map(RowChecksum::fingerprint).orElse(null));
+        Long fingerprint = checksum.map(RowChecksum::fingerprint).orElse(null);
+        return new SavedPartition(partition.id(), partition.label(), rows, 0, partition.partsSignature(), fingerprint);
     }
 
     /** Sends the rows that a WHERE clause selects, and returns how many there were. */
@@ -213,7 +209,7 @@ final class TableReader {
                 job.advance(0, bytes);
             }
         };
-        boolean inOrder = merging || !TableEngine.of(holder.definition()).isMergeTree();
+        boolean inOrder = merging || !holder.definition().isMergeTree();
         Session reading = inOrder ? LosslessSettings.readingInOrder(session) : session;
         // A user who may not ask for one thread has to have the rows sorted into the order of their inserts.
         Sql order = Sql.of(
@@ -221,19 +217,25 @@ final class TableReader {
                         ? " ORDER BY toInt64(splitByChar('_', _part)[2]), _part_offset"
                         : "");
         Sql from = Sql.of("???", holder.name(), filter, order);
-        return pending.isEmpty()
-                ? reading.copyOut(columns, from, metered, job::advance)
-                : reading.copyOut(
-                        Stream.concat(columns.stream(), Stream.of(PendingMutation.COLUMN))
-                                .toList(),
-                        Sql.of(
-                                "(SELECT ?, ? AS ? FROM ?)",
-                                Sql.names(columns),
-                                Mutation.pendingIdsExpression(pending),
-                                Sql.name(PendingMutation.COLUMN),
-                                from),
-                        metered,
-                        job::advance);
+        var sent = new ArrayList<>(columns);
+        if (!pending.isEmpty()) {
+            Sql marks = Sql.of("? AS ?", Mutation.pendingIdsExpression(pending), Sql.name(PendingMutation.COLUMN));
+            from = Sql.of("(SELECT ?, ? FROM ?)", Sql.names(columns), marks, from);
+            sent.add(PendingMutation.COLUMN);
+        }
+        return reading.copyOut(sent, from, metered, job::advance);
+    }
+
+    /** Reads several small partitions with one query. Those that the result lacks must be read on their own. */
+    Map<String, PartitionSplit.Share> copyTogether(List<String> partitions) {
+        if (merging && !LosslessSettings.canReadInOrder(session)) {
+            return Map.of();
+        }
+        Session reading = merging ? LosslessSettings.readingInOrder(session) : session;
+        Predicate<ServerFailure> mayWorkAlone = failure -> failure.isOfBrokenStream() || !failure.concernsAllRequests();
+        return ServerFailure.unless(
+                        mayWorkAlone, () -> new PartitionSplit(partitions).read(holder.name(), columns, reading))
+                .orElse(Map.of());
     }
 
     /** For a partition whose parts did not change while it was read. If fewer rows came than it stores, a row policy hid the rest. */
@@ -245,13 +247,11 @@ final class TableReader {
 
     /** A column that has been added meanwhile does no harm: the rows fit the definition that the backup has. */
     boolean isUnalteredAmong(Map<ObjectId, Definition> live) {
-        return Optional.ofNullable(live.get(ObjectId.of(holder.name())))
-                .filter(now -> (refreshed || Objects.equals(now.uuid(), holder.uuid()))
-                        && Rows.storedTypes(now)
-                                .entrySet()
-                                .containsAll(
-                                        Rows.storedTypes(holder.definition()).entrySet()))
-                .isPresent();
+        Definition now = live.get(ObjectId.of(holder.name()));
+        var saved = Rows.storedTypes(holder.definition()).entrySet();
+        return now != null
+                && (refreshed || Objects.equals(now.uuid(), holder.uuid()))
+                && Rows.storedTypes(now).entrySet().containsAll(saved);
     }
 
     /** False for a table that was only renamed or detached. */
@@ -267,31 +267,20 @@ final class TableReader {
                 ? "User " + user + " cannot read all rows of " + name + ": " + SavedRows.PARTIAL
                         + ", and they are not in the backup."
                 : "";
-        return new SavedRows(
-                name,
-                columns,
-                hashed,
-                pieces.stream()
-                        .filter(piece -> piece.partition().rows() > 0)
-                        .sorted(Comparator.comparing(piece -> piece.partition().partition()))
-                        .toList(),
-                "",
-                warning);
+        List<SavedRows.Piece> withRows = pieces.stream()
+                .filter(piece -> piece.partition().rows() > 0)
+                .sorted(Comparator.comparing(piece -> piece.partition().partition()))
+                .toList();
+        return new SavedRows(name, columns, hashed, withRows, "", warning);
     }
 
     /** Empty if the server rejects the query, as for lack of memory. The rows are still worth saving. */
     Optional<RowChecksum> checksumOf(Partition partition) {
-        try {
-            return hashed.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(
-                            RowChecksum.of(holder.name(), holder.definition(), hashed, partition.filter(), session));
-        } catch (ServerFailure failure) {
-            if (failure.kind() != ServerFailure.Kind.REJECTED) {
-                throw failure;
-            }
-            return Optional.empty();
-        }
+        return hashed.isEmpty()
+                ? Optional.empty()
+                : ServerFailure.unless(
+                        failure -> failure.kind() == ServerFailure.Kind.REJECTED,
+                        () -> RowChecksum.of(holder.name(), holder.definition(), hashed, partition.filter(), session));
     }
 
     private Set<String> clearings(boolean onlyFinished) {

@@ -92,11 +92,9 @@ public final class Timeline {
             return new Point(backup, event, false, finding.problem());
         }
         Event event = before == null ? Event.FIRST : before.isEquivalentTo(now) ? Event.SAME : Event.CHANGED;
-        return new Point(
-                finding.backup(),
-                event,
-                finding.rows(),
-                event == Event.SAME ? "" : LineDiff.between(before == null ? "" : shown(before, id), shown(now, id)));
+        String diff =
+                event == Event.SAME ? "" : LineDiff.between(before == null ? "" : shown(before, id), shown(now, id));
+        return new Point(finding.backup(), event, finding.rows(), diff);
     }
 
     private static String shown(Definition definition, ObjectId id) {
@@ -106,14 +104,9 @@ public final class Timeline {
     private static Finding find(Repository repository, BackupInfo info, ObjectId id, Job job) {
         try {
             Backup backup = repository.open(info.name(), job);
-            return new Finding(
-                    info,
-                    backup.holds(id) ? backup.definitionOf(id) : null,
-                    id.isTable()
-                            && backup.table(id.table())
-                                    .filter(backup::holdsRowsOf)
-                                    .isPresent(),
-                    "");
+            boolean rows = id.isTable()
+                    && backup.table(id.table()).filter(backup::holdsRowsOf).isPresent();
+            return new Finding(info, backup.holds(id) ? backup.definitionOf(id) : null, rows, "");
         } catch (Cancelled cancelled) {
             throw cancelled;
         } catch (UnfinishedBackup unknown) {

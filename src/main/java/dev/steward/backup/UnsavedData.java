@@ -36,11 +36,9 @@ public final class UnsavedData {
 
     /** Warns of rows that wait in these tables. Flushing would change the server, and the next backup gets the rows anyway. */
     public static List<String> waitingRows(List<TableName> buffers, Session session) {
+        String query = "SELECT 1 FROM system.tables WHERE database = ? AND name = ? AND total_bytes > 0";
         return buffers.stream()
-                .filter(table -> session.exists(Sql.of(
-                        "SELECT 1 FROM system.tables WHERE database = ? AND name = ? AND total_bytes > 0",
-                        table.database(),
-                        table.table())))
+                .filter(table -> session.exists(Sql.of(query, table.database(), table.table())))
                 .map(table ->
                         "The backup does not have the rows that wait in " + table + " to be written to their table.")
                 .toList();

@@ -1,15 +1,14 @@
 package dev.steward.cli;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.access.AccountPurpose;
 import dev.steward.ingest.access.Grantee;
 import dev.steward.ingest.access.NewAccount;
+import dev.steward.ingest.access.RequiredGrant;
 import dev.steward.ingest.access.RoleSetting;
 import dev.steward.ingest.access.ToolForm;
 import dev.steward.ingest.access.UserCheck;
@@ -17,18 +16,17 @@ import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
-import dev.steward.json.JsonWriter;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.Secret;
 import dev.steward.storage.TextFile;
 import dev.steward.text.Amounts;
-import dev.steward.workbench.Connection;
+import dev.steward.workbench.Connections;
+import dev.steward.workbench.Destination;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -89,8 +87,7 @@ record AccountCommands(Invocation invocation, Output output) {
                 names = "--host",
                 paramLabel = "HOST",
                 description = "An address, network or host name that the user may log in from. May be repeated.")
-        @Nullable
-        List<String> hosts;
+        List<String> hosts = new ArrayList<>();
 
         @Option(
                 names = "--password-file",
@@ -111,40 +108,29 @@ record AccountCommands(Invocation invocation, Output output) {
                         "The script would have the file's password in it.",
                         "Add --reveal to print it, or --run to create the user without printing it.");
             }
-            StateTables tables = run
-                    ? invocation.connection().tables()
-                    : new StateTables(
-                            requireNonNullElse(options.stateSchema, StateTables.DEFAULT.schema()),
-                            requireNonNullElse(options.stateTable, StateTables.DEFAULT.table()));
             var account = new NewAccount(
-                    purpose.on(purpose.databases, tables),
+                    purpose.on(purpose.databases, run ? invocation.tables() : options.tablesOr(StateTables.DEFAULT)),
                     Grantee.role(requireNonNullElse(role, purpose.kind.usualRole())),
                     Grantee.user(requireNonNullElse(user, purpose.kind.usualUser())),
-                    passwordFile == null
-                            ? NewAccount.generatePassword()
-                            : new Secret(TextFile.read(passwordFile, LONGEST_PASSWORD_FILE)
-                                    .replaceFirst("\r?\n\\z", "")),
-                    requireNonNullElse(hosts, List.of()));
-            ObjectNode json = JsonWriter.object()
-                    .put("role", account.role().name())
+                    passwordFile == null ? NewAccount.generatePassword() : passwordIn(passwordFile),
+                    hosts);
+            String generated = passwordFile == null ? account.password().reveal() : null;
+            JsonObject json = JsonObject.of("role", account.role().name())
                     .put("user", account.user().name())
-                    .put("password", passwordFile == null ? account.password().reveal() : null);
+                    .put("password", generated);
             if (!run) {
-                String script = account.script();
-                output.result(() -> json.put("sql", script), () -> script);
+                output.result(() -> json.put("sql", account.script()), account::script);
             } else if (options.dryRun) {
                 invocation.carryOut(account.plan(invocation.server(), invocation.job()));
                 return;
             } else {
                 JournalEntry entry = invocation.confirmAndApply(account.plan(invocation.server(), invocation.job()));
+                String done = "Done and checked. Journal entry " + entry.id() + ".";
                 output.result(
                         () -> json.put("applied", true).put("journal_entry", entry.id()),
-                        () -> "Done and checked. Journal entry " + entry.id() + "."
-                                + (passwordFile == null
-                                        ? "\nPassword: " + account.password().reveal()
-                                        : ""));
+                        () -> generated == null ? done : done + "\nPassword: " + generated);
             }
-            if (passwordFile == null) {
+            if (generated != null) {
                 output.tell("The password is shown only this once. Steward keeps no copy.");
             }
         }
@@ -163,25 +149,15 @@ record AccountCommands(Invocation invocation, Output output) {
 
         @Override
         public void run() {
-            Connection connection = invocation.connection();
-            Session session = connection.server().session(invocation.job());
+            Session session = invocation.session();
             List<String> databases = purpose.databases;
             if (databases.isEmpty() && purpose.kind == AccountPurpose.Purpose.INGEST) {
                 databases = CdcTables.databasesOf(CdcTables.all(session));
                 output.tell("No --database was given, so the databases with a CDC tool's tables are checked: "
                         + (databases.isEmpty() ? "none" : Amounts.some(databases)) + ".");
             }
-            UserCheck check = UserCheck.of(user, purpose.on(databases, connection.tables()), session);
-            output.result(
-                    () -> json(check),
-                    () -> Stream.of(
-                                    Stream.of(check.verdict()),
-                                    check.faults().stream(),
-                                    check.notes().stream().flatMap(RemedyText::linesOf))
-                            .flatMap(Function.identity())
-                            .map(line -> "-- " + TextTable.oneLine(line) + "\n")
-                            .collect(joining("", "", output.guarded(check.script())))
-                            .strip());
+            UserCheck check = UserCheck.of(user, purpose.on(databases, invocation.tables()), session);
+            output.result(() -> json(check), () -> text(check));
             if (!check.isFit()) {
                 throw new Failure(check.verdict(), "Run the printed statements to fix this.");
             }
@@ -209,69 +185,59 @@ record AccountCommands(Invocation invocation, Output output) {
         String database = "";
 
         @Option(names = "--user", paramLabel = "NAME", description = "The name of the user. Default: ingest_user.")
-        @Nullable
-        String user;
+        String user = AccountPurpose.Purpose.INGEST.usualUser();
 
         @Option(
                 names = "--mode",
                 paramLabel = "MODE",
-                defaultValue = "upsert",
                 description = "How the tool writes: upsert (the default) or append.")
         CdcTable.Mode mode = CdcTable.Mode.UPSERT;
 
         @Override
         public void run() {
-            var form = new ToolForm(
-                    invocation
-                            .workbench()
-                            .connections()
-                            .resolve(invocation.requiredDestination(), invocation.job())
-                            .settings(),
-                    requireNonNullElse(user, AccountPurpose.Purpose.INGEST.usualUser()),
-                    database,
-                    mode);
-            output.result(
-                    () -> {
-                        ObjectNode json = JsonWriter.object();
-                        form.answers()
-                                .forEach(answer -> json.put(answer.label().toLowerCase(Locale.ROOT), answer.value()));
-                        return json;
-                    },
-                    () -> new TextTable<>(form.answers())
-                            .left("FIELD", ToolForm.Answer::label)
-                            .left("VALUE", ToolForm.Answer::value)
-                            .left("", ToolForm.Answer::hint)
-                            .orElse(""));
-            form.reminders().stream().flatMap(RemedyText::linesOf).forEach(output::tell);
+            Connections connections = invocation.workbench().connections();
+            Destination.Remote server = connections.resolve(invocation.requiredDestination(), invocation.job());
+            var form = new ToolForm(server.settings(), user, database, mode);
+            var json = new JsonObject();
+            form.answers().forEach(answer -> json.put(answer.label().toLowerCase(Locale.ROOT), answer.value()));
+            var table = new TextTable<>(form.answers(), "")
+                    .left("FIELD", ToolForm.Answer::label)
+                    .left("VALUE", ToolForm.Answer::value)
+                    .left("", ToolForm.Answer::hint);
+            output.result(() -> json, table::text);
+            form.reminders().stream()
+                    .flatMap(note -> RemedyText.linesOf("", note))
+                    .forEach(output::tell);
         }
     }
 
-    private ObjectNode json(UserCheck check) {
-        ObjectNode json = JsonWriter.object().put("user", check.user()).put("ok", check.isFit());
-        json.set("roles", JsonWriter.strings(check.roles()));
-        json.set(
-                "missing_grants",
-                JsonWriter.array(
-                        check.missingGrants(),
-                        grant -> JsonWriter.object()
-                                .put("on", grant.place())
-                                .set("privileges", JsonWriter.strings(grant.privileges()))));
-        json.set(
-                "wrong_settings",
-                JsonWriter.array(
-                        check.wrongSettings(),
-                        setting -> JsonWriter.object()
-                                .put("name", setting.name())
-                                .put("value", setting.value())
-                                .put("wanted", setting.wanted())
-                                .put("source", setting.source())));
-        json.set(
-                "statements",
-                JsonWriter.strings(check.statements().stream()
-                        .map(statement -> output.guarded(statement.text()))
-                        .toList()));
-        return json.set(
-                "notes",
-                JsonWriter.strings(check.notes().stream().map(Note::sentences).toList()));
+    private static Secret passwordIn(Path file) {
+        return new Secret(TextFile.read(file, LONGEST_PASSWORD_FILE).replaceFirst("\r?\n\\z", ""));
+    }
+
+    private String text(UserCheck check) {
+        var remarks = new ArrayList<>(List.of(check.verdict()));
+        remarks.addAll(check.faults());
+        check.notes().stream().flatMap(note -> RemedyText.linesOf("", note)).forEach(remarks::add);
+        return (PlanText.comments(remarks) + "\n" + output.guarded(check.script())).strip();
+    }
+
+    private JsonObject json(UserCheck check) {
+        Function<RequiredGrant, JsonObject> missing =
+                grant -> JsonObject.of("on", grant.place()).put("privileges", grant.privileges());
+        return JsonObject.of("user", check.user())
+                .put("ok", check.isFit())
+                .put("roles", check.roles())
+                .putEach("missing_grants", check.missingGrants(), missing)
+                .putEach("wrong_settings", check.wrongSettings(), AccountCommands::json)
+                .putEach("statements", check.statements(), statement -> output.guarded(statement.text()))
+                .putEach("notes", check.notes(), Note::sentences);
+    }
+
+    private static JsonObject json(UserCheck.WrongSetting setting) {
+        return JsonObject.of("name", setting.name())
+                .put("value", setting.value())
+                .put("wanted", setting.wanted())
+                .put("source", setting.source());
     }
 }

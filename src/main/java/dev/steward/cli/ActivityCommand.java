@@ -2,12 +2,13 @@ package dev.steward.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.activity.Activity;
 import dev.steward.activity.DetachedPart;
 import dev.steward.activity.Disk;
 import dev.steward.activity.KillMutation;
+import dev.steward.activity.MaskedRows;
 import dev.steward.activity.PartPlans;
+import dev.steward.activity.Statement;
 import dev.steward.activity.Statements;
 import dev.steward.activity.TableMutation;
 import dev.steward.clickhouse.Server;
@@ -15,14 +16,12 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Note;
-import dev.steward.json.JsonWriter;
 import dev.steward.meltano.StateTables;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import dev.steward.text.Times;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -76,7 +75,7 @@ final class ActivityCommand implements Runnable {
         if (name == null || (kill != null && !attach.isEmpty())) {
             throw new BadInput("Give a table, and either --kill or --attach.", "See steward activity --help.");
         }
-        Server server = invocation.connection().server();
+        Server server = invocation.server();
         invocation.carryOut(
                 kill != null
                         ? KillMutation.plan(name, kill, acceptLoss, server, invocation.job())
@@ -84,8 +83,8 @@ final class ActivityCommand implements Runnable {
     }
 
     private void show(@Nullable TableName name) {
-        Session session = invocation.connection().server().session(invocation.job());
-        StateTables meltano = invocation.connection().tables();
+        Session session = invocation.session();
+        StateTables meltano = invocation.tables();
         Activity activity = name == null ? Activity.ofAll(meltano, session) : Activity.of(name, session);
         Statements statements = name == null ? Statements.ofAll(meltano, session) : Statements.of(name, session);
         if (name != null) {
@@ -94,115 +93,93 @@ final class ActivityCommand implements Runnable {
         List<Note> gaps = Stream.concat(activity.gaps().stream(), statements.gaps().stream())
                 .distinct()
                 .toList();
-        output.result(
-                () -> json(activity, statements, gaps),
-                () -> text(activity, statements, gaps.stream().noneMatch(Note::isWarning)));
+        List<Failure> unread = gaps.stream()
+                .filter(Note::isWarning)
+                .map(gap -> new Failure(gap.text(), ""))
+                .toList();
+        output.result(() -> json(activity, statements, gaps), () -> text(activity, statements, unread.isEmpty()));
         gaps.stream().filter(gap -> !gap.isWarning()).forEach(output::tell);
-        Failure.together(gaps.stream()
-                        .filter(Note::isWarning)
-                        .map(gap -> new Failure(gap.text(), ""))
-                        .toList())
-                .ifPresent(Failure::raise);
+        Failure.together(unread).ifPresent(Failure::raise);
     }
 
-    private ObjectNode json(Activity activity, Statements statements, List<Note> gaps) {
-        ObjectNode json = JsonWriter.object();
-        json.set(
-                "mutations",
-                JsonWriter.array(
-                        activity.mutations(),
-                        mutation -> about(mutation.table())
-                                .put("mutation_id", mutation.id())
-                                .put("command", output.guarded(String.join(", ", mutation.commands())))
-                                .put("created_at", mutation.createdAt().toString())
-                                .put("parts_to_do", mutation.partsToDo())
-                                .put("failing", mutation.isFailing())
-                                .put("error", mutation.isFailing() ? output.guarded(mutation.failure()) : null)));
-        json.set(
-                "detached_parts",
-                JsonWriter.array(
-                        activity.detachedParts(),
-                        part -> about(part.table())
-                                .put("name", part.name())
-                                .put("partition", part.partition())
-                                .put("reason", part.reason())
-                                .put("broken", part.isBroken())
-                                .put("disk", part.disk())
-                                .put("bytes", part.bytes())));
-        json.set(
-                "masked_rows",
-                JsonWriter.array(
-                        activity.masked(), masked -> about(masked.table()).put("parts", masked.parts())));
-        json.set(
-                "disks",
-                JsonWriter.array(
-                        activity.disks(),
-                        disk -> JsonWriter.object()
-                                .put("name", disk.name())
-                                .put("free_bytes", disk.freeBytes())
-                                .put("total_bytes", disk.totalBytes())
-                                .put("nearly_full", disk.isNearlyFull())));
-        json.set("statements", JsonWriter.array(statements.all(), statement -> {
-            ObjectNode line = JsonWriter.object()
-                    .put("started_at", statement.startedAt().toString())
-                    .put("user", statement.user().isEmpty() ? null : statement.user())
-                    .put("kind", statement.targets().verb())
-                    .put("query", output.guarded(statement.text()))
-                    .put("failed", statement.failed());
-            line.set("tables", JsonWriter.strings(statement.targets().tables()));
-            line.set("databases", JsonWriter.strings(statement.targets().databases()));
-            return line;
-        }));
-        json.set("gaps", JsonWriter.strings(gaps.stream().map(Note::text).toList()));
-        return json;
+    private JsonObject json(Activity activity, Statements statements, List<Note> gaps) {
+        Function<MaskedRows, JsonObject> masked =
+                rows -> JsonObject.naming(rows.table()).put("parts", rows.parts());
+        return new JsonObject()
+                .putEach("mutations", activity.mutations(), this::json)
+                .putEach("detached_parts", activity.detachedParts(), this::json)
+                .putEach("masked_rows", activity.masked(), masked)
+                .putEach("disks", activity.disks(), this::json)
+                .putEach("statements", statements.all(), this::json)
+                .putEach("gaps", gaps, Note::text);
     }
 
-    private static ObjectNode about(TableName table) {
-        return JsonWriter.object().put("database", table.database()).put("table", table.table());
+    private JsonObject json(TableMutation mutation) {
+        return JsonObject.naming(mutation.table())
+                .put("mutation_id", mutation.id())
+                .put("command", output.guarded(String.join(", ", mutation.commands())))
+                .put("created_at", mutation.createdAt())
+                .put("parts_to_do", mutation.partsToDo())
+                .put("failing", mutation.isFailing())
+                .put("error", mutation.isFailing() ? output.guarded(mutation.failure()) : null);
+    }
+
+    private JsonObject json(DetachedPart part) {
+        return JsonObject.naming(part.table())
+                .put("name", part.name())
+                .put("partition", part.partition())
+                .put("reason", part.reason())
+                .put("broken", part.isBroken())
+                .put("disk", part.disk())
+                .put("bytes", part.bytes());
+    }
+
+    private JsonObject json(Disk disk) {
+        return JsonObject.of("name", disk.name())
+                .put("free_bytes", disk.freeBytes())
+                .put("total_bytes", disk.totalBytes())
+                .put("nearly_full", disk.isNearlyFull());
+    }
+
+    private JsonObject json(Statement statement) {
+        return JsonObject.of("started_at", statement.startedAt())
+                .put("user", statement.user().isEmpty() ? null : statement.user())
+                .put("kind", statement.targets().verb())
+                .put("query", output.guarded(statement.text()))
+                .put("failed", statement.failed())
+                .put("tables", statement.targets().tables())
+                .put("databases", statement.targets().databases());
     }
 
     /** A list that could not be read is empty too, so then no list is called empty. */
     private String text(Activity activity, Statements statements, boolean allWasRead) {
-        UnaryOperator<String> none = sentence -> allWasRead ? sentence : "";
-        return Stream.of(
-                        new TextTable<>(activity.mutations())
-                                .left("TABLE", mutation -> mutation.table().toString())
-                                .left("MUTATION", TableMutation::id)
-                                .left("STARTED", mutation -> Times.exact(mutation.createdAt()))
-                                .right("PARTS TO DO", mutation -> Amounts.number(mutation.partsToDo()))
-                                .left("COMMAND", mutation -> brief(String.join(", ", mutation.commands())))
-                                .left(
-                                        "STATE",
-                                        mutation -> mutation.isFailing()
-                                                ? "failing: " + brief(mutation.failure())
-                                                : "running")
-                                .orElse(none.apply("No unfinished mutation was found.")),
-                        new TextTable<>(activity.detachedParts())
-                                .left("TABLE", part -> part.table().toString())
-                                .left("DETACHED PART", DetachedPart::name)
-                                .right("SIZE", part -> Amounts.bytes(part.bytes()))
-                                .left("REASON", part -> part.reason().isEmpty() ? "detached by a user" : part.reason())
-                                .orElse(none.apply("No detached part was found.")),
-                        new TextTable<>(activity.masked())
-                                .left("TABLE", masked -> masked.table().toString())
-                                .right("PARTS WITH DELETED ROWS", masked -> Amounts.number(masked.parts()))
-                                .orElse(none.apply("No deleted rows were found on disk.")),
-                        new TextTable<>(activity.disks())
-                                .left("DISK", Disk::name)
-                                .right("FREE", disk -> Amounts.bytes(disk.freeBytes()))
-                                .right("SIZE", disk -> Amounts.bytes(disk.totalBytes()))
-                                .left(
-                                        "USED",
-                                        disk -> disk.percentUsed() + "%" + (disk.isNearlyFull() ? ", nearly full" : ""))
-                                .orElse(none.apply("No disk was found.")),
-                        new TextTable<>(statements.all())
-                                .left("STARTED", statement -> Times.exact(statement.startedAt()))
-                                .left("USER", statement -> statement.user().isEmpty() ? "unknown" : statement.user())
-                                .left(
-                                        "STATEMENT",
-                                        statement -> (statement.failed() ? "(failed) " : "") + brief(statement.text()))
-                                .orElse(none.apply("No statement that changed a table was found.")))
-                .filter(list -> !list.isEmpty())
+        var mutations = new TextTable<>(activity.mutations(), "No unfinished mutation was found.")
+                .left("TABLE", TableMutation::table)
+                .left("MUTATION", TableMutation::id)
+                .left("STARTED", TableMutation::createdAt)
+                .right("PARTS TO DO", TableMutation::partsToDo)
+                .left("COMMAND", mutation -> brief(String.join(", ", mutation.commands())))
+                .left("STATE", mutation -> mutation.isFailing() ? "failing: " + brief(mutation.failure()) : "running");
+        var parts = new TextTable<>(activity.detachedParts(), "No detached part was found.")
+                .left("TABLE", DetachedPart::table)
+                .left("DETACHED PART", DetachedPart::name)
+                .right("SIZE", part -> Amounts.bytes(part.bytes()))
+                .left("REASON", part -> part.reason().isEmpty() ? "detached by a user" : part.reason());
+        var masked = new TextTable<>(activity.masked(), "No deleted rows were found on disk.")
+                .left("TABLE", MaskedRows::table)
+                .right("PARTS WITH DELETED ROWS", MaskedRows::parts);
+        var disks = new TextTable<>(activity.disks(), "No disk was found.")
+                .left("DISK", Disk::name)
+                .right("FREE", disk -> Amounts.bytes(disk.freeBytes()))
+                .right("SIZE", disk -> Amounts.bytes(disk.totalBytes()))
+                .left("USED", disk -> disk.percentUsed() + "%" + (disk.isNearlyFull() ? ", nearly full" : ""));
+        var changes = new TextTable<>(statements.all(), "No statement that changed a table was found.")
+                .left("STARTED", Statement::startedAt)
+                .left("USER", statement -> statement.user().isEmpty() ? "unknown" : statement.user())
+                .left("STATEMENT", statement -> (statement.failed() ? "(failed) " : "") + brief(statement.text()));
+        return Stream.of(mutations, parts, masked, disks, changes)
+                .filter(list -> allWasRead || !list.rows().isEmpty())
+                .map(TextTable::text)
                 .collect(joining("\n\n"));
     }
 

@@ -8,7 +8,6 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
-import dev.steward.json.JsonWriter;
 import dev.steward.restore.recovery.AsidePlans;
 import dev.steward.restore.recovery.AsideTable;
 import dev.steward.sql.TableName;
@@ -16,18 +15,23 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "aside", description = "Manage the tables that restores and undos have set aside.")
+@Command(
+        name = "aside",
+        addMethodSubcommands = false,
+        description = "Manage the tables that restores and undos have set aside.")
 record AsideCommands(Invocation invocation, Output output) {
     private static final String NAME_HELP = "A set-aside table, as aside list names it.";
 
     @Command(name = "list", description = "List the set-aside tables with their sizes, newest first.")
     void list(@Mixin ClusterOptions cluster) {
-        Journal.Contents journal = invocation.workbench().journal().read();
+        Journal.Contents journal = invocation.journal().read();
         var nodes = new IdentityHashMap<AsideTable, String>();
         var all = new ArrayList<AsideTable>();
         AsideTable.byNode(journal, cluster.choice(output), invocation.server(), invocation.job())
@@ -35,31 +39,16 @@ record AsideCommands(Invocation invocation, Output output) {
                     all.addAll(tables);
                     tables.forEach(table -> nodes.put(table, node.name()));
                 });
-        output.result(
-                () -> JsonWriter.array(
-                        all,
-                        table -> JsonWriter.object()
-                                .put("database", table.name().database())
-                                .put("table", table.name().table())
-                                .put("former_database", table.formerName().database())
-                                .put("former_name", table.formerName().table())
-                                .put("content", table.content().name().toLowerCase(Locale.ROOT))
-                                .put("open", table.open())
-                                .put("rows", table.rows() == AsideTable.UNKNOWN ? null : Long.valueOf(table.rows()))
-                                .put("bytes", table.bytes() == AsideTable.UNKNOWN ? null : Long.valueOf(table.bytes()))
-                                .put("node", cluster.name == null ? null : nodes.get(table))
-                                .put("journal_entry", table.entry().wholeId())),
-                () -> new TextTable<>(all)
-                        .left("TABLE", table -> table.name().toString())
-                        .left("WHAT", AsideTable::inWords)
-                        .right("ROWS", AsideTable::rowsInWords)
-                        .right("SIZE", AsideTable::sizeInWords)
-                        .left("STATE", table -> table.open() ? "open" : "closed")
-                        .left(
-                                "ENTRY",
-                                table -> table.entry().wholeId()
-                                        + (cluster.name == null ? "" : " on " + nodes.get(table)))
-                        .orElse("Nothing is set aside."));
+        var listing = new TextTable<>(all, "Nothing is set aside.")
+                .left("TABLE", AsideTable::name)
+                .left("WHAT", AsideTable::inWords)
+                .right("ROWS", AsideTable::rowsInWords)
+                .right("SIZE", AsideTable::sizeInWords)
+                .left("STATE", table -> table.open() ? "open" : "closed")
+                .left(
+                        "ENTRY",
+                        table -> table.entry().wholeId() + (cluster.name == null ? "" : " on " + nodes.get(table)));
+        output.list(listing, table -> json(table, cluster.name == null ? null : nodes.get(table)));
         journal.damage().ifPresent(Failure::raise);
     }
 
@@ -87,20 +76,17 @@ record AsideCommands(Invocation invocation, Output output) {
                     boolean acceptLoss,
             @Mixin ClusterOptions cluster) {
         ClusterChoice whole = cluster.choice(output);
-        invocation.carryOut(
-                whole == null
-                        ? plans(acceptLoss).purge(named(tables))
-                        : plans(acceptLoss)
-                                .purge(tables.stream().map(TableName::parse).collect(toSet()), whole));
+        Set<TableName> names = tables.stream().map(TableName::parse).collect(toSet());
+        AsidePlans plans = plans(acceptLoss);
+        invocation.carryOut(whole == null ? plans.purge(named(tables)) : plans.purge(names, whole));
     }
 
     private AsidePlans plans(boolean acceptLoss) {
-        return new AsidePlans(
-                invocation.workbench().journal().read(), acceptLoss, invocation.server(), invocation.job());
+        return new AsidePlans(invocation.journal().read(), acceptLoss, invocation.server(), invocation.job());
     }
 
     private List<AsideTable> named(List<String> tables) {
-        List<AsideTable> all = all(invocation.workbench().journal().read());
+        List<AsideTable> all = AsideTable.all(invocation.journal().read(), invocation.session());
         return tables.stream()
                 .map(TableName::parse)
                 .distinct()
@@ -113,7 +99,15 @@ record AsideCommands(Invocation invocation, Output output) {
                 .toList();
     }
 
-    private List<AsideTable> all(Journal.Contents journal) {
-        return AsideTable.all(journal, invocation.session());
+    private static JsonObject json(AsideTable table, @Nullable String node) {
+        return JsonObject.naming(table.name())
+                .put("former_database", table.formerName().database())
+                .put("former_name", table.formerName().table())
+                .put("content", table.content().name().toLowerCase(Locale.ROOT))
+                .put("open", table.open())
+                .put("rows", table.rows() == AsideTable.UNKNOWN ? null : table.rows())
+                .put("bytes", table.bytes() == AsideTable.UNKNOWN ? null : table.bytes())
+                .put("node", node)
+                .put("journal_entry", table.entry().wholeId());
     }
 }

@@ -1,6 +1,7 @@
 package dev.steward.cli;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.Repository;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
@@ -18,7 +19,11 @@ final class BackupArguments {
     @Mixin
     BaseOptions bases = new BaseOptions();
 
+    Repository repository(Invocation invocation) {
+        return bases.repository(location, invocation);
+    }
+
     Backup open(Invocation invocation) {
-        return bases.repository(location, invocation).open(name, invocation.job());
+        return repository(invocation).open(name, invocation.job());
     }
 }

@@ -1,10 +1,8 @@
 package dev.steward.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.access.Accounts;
 import dev.steward.access.LiveAccounts;
 import dev.steward.archive.AccessScript;
@@ -16,7 +14,6 @@ import dev.steward.backup.BackupItem;
 import dev.steward.backup.Timeline;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Change;
-import dev.steward.json.JsonWriter;
 import dev.steward.restore.SchemaScript;
 import dev.steward.restore.compare.Comparison;
 import dev.steward.schema.ObjectId;
@@ -25,6 +22,7 @@ import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,14 +31,7 @@ import picocli.CommandLine.Parameters;
 
 /** The group {@code backup}, with its commands that read definitions. {@link CommandTree} adds the others. */
 @Command(name = "backup", addMethodSubcommands = false, description = "Make, read and delete backups.")
-final class BackupCommands {
-    private final Invocation invocation;
-    private final Output output;
-
-    BackupCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record BackupCommands(Invocation invocation, Output output) {
 
     @Command(name = "list", description = "List backups in every state, newest first.")
     void list(
@@ -48,33 +39,26 @@ final class BackupCommands {
                     String location) {
         Repository repository = invocation.repository(location);
         List<BackupInfo> backups = repository.list(invocation.job());
-        output.result(
-                () -> JsonWriter.array(backups, BackupJson::of),
-                () -> new TextTable<>(backups)
-                        .left("NAME", BackupInfo::name)
-                        .left("STATE", backup -> backup.state().toString())
-                        .left("STARTED", BackupInfo::started)
-                        .left("HOST", BackupInfo::host)
-                        .left("HOLDS", BackupInfo::holds)
-                        .left("OF", BackupInfo::covers)
-                        .right("SIZE", BackupInfo::size)
-                        .left("LAYOUT", backup -> backup.traits().layout())
-                        .left(
-                                "ENCRYPTED",
-                                backup -> !backup.isReadable()
-                                        ? ""
-                                        : backup.traits().encrypted() ? "yes" : "no")
-                        .orElse("No backups in " + repository.location() + "."));
+        var table = new TextTable<>(backups, "No backups in " + repository.location() + ".")
+                .left("NAME", BackupInfo::name)
+                .left("STATE", BackupInfo::state)
+                .left("STARTED", BackupInfo::started)
+                .left("HOST", BackupInfo::host)
+                .left("HOLDS", BackupInfo::holds)
+                .left("OF", BackupInfo::covers)
+                .right("SIZE", BackupInfo::size)
+                .left("LAYOUT", backup -> backup.traits().layout())
+                .left(
+                        "ENCRYPTED",
+                        backup -> !backup.isReadable() ? "" : backup.traits().encrypted() ? "yes" : "no");
+        output.list(table, BackupJson::of);
         List<String> unreadable = backups.stream()
                 .filter(backup -> !backup.isReadable())
                 .map(backup -> backup.name() + ": " + backup.error())
                 .toList();
-        if (!unreadable.isEmpty()) {
-            throw new Failure(
-                    Amounts.count(unreadable.size(), "backup") + " cannot be read.",
-                    "The other backups are not affected.",
-                    String.join("\n", unreadable));
-        }
+        String problem = Amounts.count(unreadable.size(), "backup") + " cannot be read.";
+        Failure.ifAny(unreadable, problem, "The other backups are not affected.")
+                .ifPresent(Failure::raise);
     }
 
     @Command(name = "show", description = "List what a backup holds, or print one table's statement.")
@@ -84,62 +68,48 @@ final class BackupCommands {
                     @Nullable
                     String table) {
         Backup backup = named.open(invocation);
-        if (table != null) {
+        if (table == null) {
+            showContents(backup);
+        } else {
             showStatement(backup, ObjectId.of(TableName.parse(table)));
-            return;
         }
-        showContents(backup);
     }
 
     void showContents(Backup backup) {
-        List<BackupItem> items = BackupItem.allIn(backup);
+        BackupInfo info = backup.info();
+        String heading = backup.name() + " (" + info.state() + "): " + info.holds() + ", " + backup.encryption()
+                + (info.host().isEmpty() ? "," : ", from " + info.host()) + " at " + info.started();
+        var table = new TextTable<>(BackupItem.allIn(backup), "The backup holds no objects.")
+                .left("OBJECT", BackupItem::id)
+                .left("ENGINE", BackupItem::engine)
+                .left("ROWS", BackupItem::rowsInWords);
         output.result(
-                () -> BackupJson.of(backup.info())
-                        .put("encryption", backup.encryption().toString())
-                        .<ObjectNode>set("not_held", JsonWriter.strings(backup.gaps()))
-                        .<ObjectNode>set(
-                                "masked", JsonWriter.strings(backup.coverage().masked()))
-                        .set("objects", JsonWriter.array(items, BackupJson::of)),
-                () -> String.join(
-                        "\n",
-                        backup.name() + " (" + backup.info().state() + "): "
-                                + backup.info().holds() + ", " + backup.encryption()
-                                + (backup.info().host().isEmpty()
-                                        ? ","
-                                        : ", from " + backup.info().host()) + " at "
-                                + backup.info().started(),
-                        String.join("\n", backup.gaps()),
-                        new TextTable<>(items)
-                                .left("OBJECT", item -> item.id().toString())
-                                .left("ENGINE", BackupItem::engine)
-                                .left("ROWS", BackupItem::rowsInWords)
-                                .orElse("The backup holds no objects.")));
+                () -> BackupJson.of(info)
+                        .put("encryption", backup.encryption())
+                        .put("not_held", backup.gaps())
+                        .put("masked", backup.coverage().masked())
+                        .putEach("objects", table.rows(), BackupJson::of),
+                () -> String.join("\n", heading, String.join("\n", backup.gaps()), table.text()));
     }
 
     @Command(name = "verify", description = "Read every file of a backup, and check it for damage.")
     void verify(@Mixin BackupArguments named) {
-        Repository repository = named.bases.repository(named.location, invocation);
-        Verification result = invocation
-                .workbench()
-                .checks()
-                .verify(repository, repository.open(named.name, invocation.job()), invocation.job());
+        Repository repository = named.repository(invocation);
+        Backup backup = repository.open(named.name, invocation.job());
+        Verification result = invocation.workbench().checks().verify(repository, backup, invocation.job());
+        String verdict =
+                result.partial() ? " is intact, but was made without some rows: " : " is complete and intact: ";
+        String text =
+                "Backup " + named.name + verdict + result.extent() + " read.\n" + String.join("\n", result.notes());
         output.result(
-                () -> JsonWriter.object()
-                        .put("name", named.name)
+                () -> JsonObject.of("name", named.name)
                         .put("ok", result.faults().isEmpty())
                         .put("statements", result.statements())
                         .put("parts", result.parts())
                         .put("pieces", result.pieces())
-                        .<ObjectNode>set("faults", JsonWriter.strings(result.faults()))
-                        .set("notes", JsonWriter.strings(result.notes())),
-                () -> result.faults().isEmpty()
-                        ? ("Backup " + named.name
-                                        + (result.partial()
-                                                ? " is intact, but was made without some rows: "
-                                                : " is complete and intact: ")
-                                        + result.extent() + " read.\n" + String.join("\n", result.notes()))
-                                .strip()
-                        : "");
+                        .put("faults", result.faults())
+                        .put("notes", result.notes()),
+                () -> result.faults().isEmpty() ? text.strip() : "");
         result.requireSound();
     }
 
@@ -151,23 +121,20 @@ final class BackupCommands {
         ObjectId id = ObjectId.of(TableName.parse(table));
         List<Timeline.Point> points = Timeline.of(bases.repository(location, invocation), id, invocation.job());
         Function<Timeline.Point, String> event = point -> point.event().name().toLowerCase(Locale.ROOT);
-        output.result(
-                () -> JsonWriter.array(
-                        points,
-                        point -> BackupJson.of(point.backup())
-                                .put("event", event.apply(point))
-                                .put("rows", point.rows())
-                                .put("detail", point.detail())),
-                () -> new TextTable<>(points)
-                                .left("BACKUP", point -> point.backup().name())
-                                .left("STARTED", point -> point.backup().started())
-                                .left("TABLE", event)
-                                .left("ROWS", point -> point.rows() ? "yes" : "")
-                                .orElse("No backups.")
-                        + points.stream()
-                                .filter(point -> point.event() == Timeline.Event.CHANGED)
-                                .map(point -> "\n\nIn " + point.backup().name() + ":\n" + point.detail())
-                                .collect(joining()));
+        Function<Timeline.Point, JsonObject> json = point -> BackupJson.of(point.backup())
+                .put("event", event.apply(point))
+                .put("rows", point.rows())
+                .put("detail", point.detail());
+        var listing = new TextTable<>(points, "No backups.")
+                .left("BACKUP", point -> point.backup().name())
+                .left("STARTED", point -> point.backup().started())
+                .left("TABLE", event)
+                .left("ROWS", point -> point.rows() ? "yes" : "");
+        String changes = points.stream()
+                .filter(point -> point.event() == Timeline.Event.CHANGED)
+                .map(point -> "\n\nIn " + point.backup().name() + ":\n" + point.detail())
+                .collect(joining());
+        output.result(() -> points.stream().map(json).toList(), () -> listing.text() + changes);
         Timeline.requireFound(id, points);
     }
 
@@ -200,39 +167,46 @@ final class BackupCommands {
                             names = "--access",
                             description = "Compare the users, roles and grants, in the place of the definitions.")
                     boolean access) {
-        Repository repository = named.bases.repository(named.location, invocation);
+        Repository repository = named.repository(invocation);
         Backup backup = repository.open(named.name, invocation.job());
-        List<Change> changes = access
-                ? accountChanges(backup, other == null ? null : repository.open(other, invocation.job()))
-                : other == null
-                        ? Comparison.withServer(
-                                backup, invocation.connection().server().session(invocation.job()), invocation.job())
-                        : Comparison.withBackup(backup, repository.open(other, invocation.job()), invocation.job());
-        Function<Change, List<String>> details = change -> access
-                ? change.diff()
-                        .get()
-                        .lines()
-                        .filter(line -> line.matches("[+-] .*"))
-                        .toList()
-                : requireNonNull(change.sides()).get().changes();
+        Backup before = other == null ? null : repository.open(other, invocation.job());
+        List<Change> changes = access ? accountChanges(backup, before) : definitionChanges(backup, before);
+        String heading = "From " + requireNonNullElse(other, "the server") + " to " + named.name + ":\n";
+        String same = access
+                ? "No difference in the accounts. Passwords were not compared."
+                : "No difference in the definitions. Rows were not compared.";
         output.result(
-                () -> JsonWriter.array(
-                        changes,
-                        change -> JsonWriter.object()
-                                .put("name", change.subject())
-                                .put("status", Comparison.statusOf(change.kind()))
-                                .set("changes", JsonWriter.strings(details.apply(change)))),
+                () -> changes.stream().map(BackupCommands::json).toList(),
                 () -> changes.isEmpty()
-                        ? (access
-                                ? "No difference in the accounts. Passwords were not compared."
-                                : "No difference in the definitions. Rows were not compared.")
-                        : "From " + requireNonNullElse(other, "the server") + " to " + named.name + ":\n"
-                                + changes.stream()
-                                        .map(change -> Comparison.statusOf(change.kind()) + ": " + change.subject()
-                                                + details.apply(change).stream()
-                                                        .map(line -> "\n    " + line)
-                                                        .collect(joining()))
-                                        .collect(joining("\n")));
+                        ? same
+                        : changes.stream().map(BackupCommands::text).collect(joining("\n", heading, "")));
+    }
+
+    private static JsonObject json(Change change) {
+        return JsonObject.of("name", change.subject())
+                .put("status", Comparison.statusOf(change.kind()))
+                .put("changes", detailsOf(change));
+    }
+
+    private static String text(Change change) {
+        return Comparison.statusOf(change.kind()) + ": " + change.subject()
+                + detailsOf(change).stream().map(line -> "\n    " + line).collect(joining());
+    }
+
+    /** An account has no sides to compare, so the changed lines of its statements are given. */
+    private static List<String> detailsOf(Change change) {
+        Supplier<Change.Sides> sides = change.sides();
+        if (sides != null) {
+            return sides.get().changes();
+        }
+        String diff = change.diff().get();
+        return diff.lines().filter(line -> line.matches("[+-] .*")).toList();
+    }
+
+    private List<Change> definitionChanges(Backup backup, @Nullable Backup other) {
+        return other == null
+                ? Comparison.withServer(backup, invocation.session(), invocation.job())
+                : Comparison.withBackup(backup, other, invocation.job());
     }
 
     private List<Change> accountChanges(Backup backup, @Nullable Backup other) {

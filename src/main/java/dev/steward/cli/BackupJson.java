@@ -1,24 +1,20 @@
 package dev.steward.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.BackupInfo;
 import dev.steward.backup.BackupItem;
-import dev.steward.json.JsonWriter;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Backups and their objects as JSON. Scripts rely on these field names. */
 final class BackupJson {
     private BackupJson() {}
 
-    static ObjectNode of(BackupInfo backup) {
-        return JsonWriter.object()
-                .put("name", backup.name())
+    static JsonObject of(BackupInfo backup) {
+        return JsonObject.of("name", backup.name())
                 .put("format", backup.isStewards() ? "steward" : backup.format())
-                .put("state", backup.state().toString())
-                .put("started_at", Objects.toString(backup.startedAt(), null))
+                .put("state", backup.state())
+                .put("started_at", backup.startedAt())
                 .put("host", backup.host())
                 .put("schema_only", backup.traits().schemaOnly())
                 .put("scope", backup.covers())
@@ -31,7 +27,7 @@ final class BackupJson {
                 .put("writer", backup.origin().writer());
     }
 
-    static ObjectNode of(BackupItem item) {
+    static JsonObject of(BackupItem item) {
         return of(item.id())
                 .put("engine", item.engine())
                 .put("parts", item.parts())
@@ -40,9 +36,8 @@ final class BackupJson {
                 .put("why_no_rows", item.whyNoRows());
     }
 
-    static ObjectNode of(ObjectId id) {
-        return JsonWriter.object()
-                .put("kind", id.group().noun())
+    static JsonObject of(ObjectId id) {
+        return JsonObject.of("kind", id.group().noun())
                 .put("database", id.database())
                 .put("name", id.name());
     }

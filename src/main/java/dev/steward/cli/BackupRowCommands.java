@@ -1,6 +1,5 @@
 package dev.steward.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.backup.Selection;
@@ -8,13 +7,14 @@ import dev.steward.extract.Preview;
 import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.failure.Failure;
-import dev.steward.json.JsonWriter;
 import dev.steward.restore.rehearsal.Rehearsal;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.rows.SavedPartition;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,14 +22,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands under {@code backup} that read rows. */
-final class BackupRowCommands {
-    private final Invocation invocation;
-    private final Output output;
+record BackupRowCommands(Invocation invocation, Output output) {
 
-    BackupRowCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+    private static final String EMPTY_TABLE = "The table was empty when it was backed up.";
 
     List<Runnable> commands() {
         return List.of(new PreviewRows(), new ListPartitions(), new Rehearse());
@@ -52,26 +47,19 @@ final class BackupRowCommands {
 
         @Override
         public void run() {
-            Preview preview = Preview.of(
-                    named.open(invocation),
-                    TableName.parse(table),
-                    limit,
-                    invocation.workbench().scratch(),
-                    invocation.job());
+            Backup backup = named.open(invocation);
+            Preview preview = Preview.of(backup, TableName.parse(table), limit, invocation.scratch(), invocation.job());
             if (!preview.pending().isEmpty()) {
                 output.warn(preview.pending());
             }
+            var rows = new TextTable<>(preview.rows(), EMPTY_TABLE);
+            List<String> columns = preview.columns();
+            IntStream.range(0, columns.size()).forEach(at -> rows.left(columns.get(at), row -> row.get(at)));
             output.result(
-                    () -> JsonWriter.object()
-                            .<ObjectNode>set("columns", JsonWriter.strings(preview.columns()))
-                            .<ObjectNode>set("types", JsonWriter.strings(preview.types()))
-                            .set("rows", JsonWriter.array(preview.rows(), JsonWriter::strings)),
-                    () -> {
-                        var text = new TextTable<>(preview.rows());
-                        IntStream.range(0, preview.columns().size())
-                                .forEach(at -> text.left(preview.columns().get(at), row -> row.get(at)));
-                        return text.orElse("The table was empty when it was backed up.");
-                    });
+                    () -> JsonObject.of("columns", columns)
+                            .put("types", preview.types())
+                            .put("rows", preview.rows()),
+                    rows::text);
         }
     }
 
@@ -85,29 +73,23 @@ final class BackupRowCommands {
 
         @Override
         public void run() {
-            List<SavedPartition> partitions = read();
-            output.result(
-                    () -> JsonWriter.array(
-                            partitions,
-                            saved -> JsonWriter.object()
-                                    .put("partition", saved.partition())
-                                    .put("value", saved.label())
-                                    .put("rows", BackupJson.counted(saved.rows()))
-                                    .put("bytes", saved.bytes())),
-                    () -> new TextTable<>(partitions)
-                            .left("PARTITION", SavedPartition::partition)
-                            .left("VALUE", SavedPartition::label)
-                            .right(
-                                    "ROWS",
-                                    saved -> saved.rows() == SavedPartition.UNCOUNTED
-                                            ? ""
-                                            : Amounts.number(saved.rows()))
-                            .right("SIZE", saved -> Amounts.bytes(saved.bytes()))
-                            .orElse("The table was empty when it was backed up."));
+            var partitions = new TextTable<>(read(), EMPTY_TABLE)
+                    .left("PARTITION", SavedPartition::partition)
+                    .left("VALUE", SavedPartition::label)
+                    .right("ROWS", saved -> BackupJson.counted(saved.rows()))
+                    .right("SIZE", saved -> Amounts.bytes(saved.bytes()));
+            output.list(partitions, this::json);
+        }
+
+        private JsonObject json(SavedPartition saved) {
+            return JsonObject.of("partition", saved.partition())
+                    .put("value", saved.label())
+                    .put("rows", BackupJson.counted(saved.rows()))
+                    .put("bytes", saved.bytes());
         }
 
         private List<SavedPartition> read() {
-            try (ScratchEngine scratch = invocation.workbench().scratch().engine()) {
+            try (ScratchEngine scratch = invocation.scratch().engine()) {
                 return RowSource.required(named.open(invocation), TableName.parse(table), scratch)
                         .describedSlices(invocation.job());
             }
@@ -127,40 +109,29 @@ final class BackupRowCommands {
         @Override
         public void run() {
             Selection selection = chosen.selection(true);
-            Repository repository = named.bases.repository(named.location, invocation);
+            Repository repository = named.repository(invocation);
             Backup backup = repository.open(named.name, invocation.job());
-            Rehearsal rehearsal = Rehearsal.of(
-                    backup,
-                    RestoreRequest.select(backup, selection.databases(), selection.tables()),
-                    invocation.workbench().scratch(),
-                    invocation.job());
+            Set<ObjectId> objects = RestoreRequest.select(backup, selection.databases(), selection.tables());
+            Rehearsal rehearsal = Rehearsal.of(backup, objects, invocation.scratch(), invocation.job());
             invocation.workbench().checks().record(repository, rehearsal);
+            var table = new TextTable<>(rehearsal.outcomes(), "")
+                    .left("OBJECT", Rehearsal.Outcome::id)
+                    .left("RESULT", outcome -> outcome.verdict().word().replace('_', ' '))
+                    .right("ROWS", Rehearsal.Outcome::rows)
+                    .left("NOTE", Rehearsal.Outcome::note);
             output.result(
-                    () -> JsonWriter.object()
-                            .put("name", named.name)
+                    () -> JsonObject.of("name", named.name)
                             .put("ok", rehearsal.failure().isEmpty())
-                            .set(
-                                    "objects",
-                                    JsonWriter.array(
-                                            rehearsal.outcomes(),
-                                            outcome -> BackupJson.of(outcome.id())
-                                                    .put(
-                                                            "result",
-                                                            outcome.verdict().word())
-                                                    .put("rows", outcome.rows())
-                                                    .put("note", outcome.note()))),
-                    () -> new TextTable<>(rehearsal.outcomes())
-                                    .left("OBJECT", outcome -> outcome.id().toString())
-                                    .left(
-                                            "RESULT",
-                                            outcome -> outcome.verdict().word().replace('_', ' '))
-                                    .right(
-                                            "ROWS",
-                                            outcome -> outcome.rows() == null ? "" : Amounts.number(outcome.rows()))
-                                    .left("NOTE", Rehearsal.Outcome::note)
-                                    .orElse("")
-                            + "\n" + rehearsal.tally());
+                            .putEach("objects", rehearsal.outcomes(), this::json),
+                    () -> table.text() + "\n" + rehearsal.tally());
             rehearsal.failure().ifPresent(Failure::raise);
+        }
+
+        private JsonObject json(Rehearsal.Outcome outcome) {
+            return BackupJson.of(outcome.id())
+                    .put("result", outcome.verdict().word())
+                    .put("rows", outcome.rows())
+                    .put("note", outcome.note());
         }
     }
 }

@@ -1,40 +1,34 @@
 package dev.steward.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupItem;
+import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupPlan;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
 import dev.steward.backup.Retention;
 import dev.steward.backup.Selection;
 import dev.steward.backup.repository.KeyFile;
+import dev.steward.clickhouse.ClusterChoice;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
-import dev.steward.failure.Refusal;
-import dev.steward.json.JsonWriter;
+import dev.steward.protect.schedule.ScheduledBackup;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands under {@code backup} that make or delete something. */
-final class BackupWriteCommands {
-    private final Invocation invocation;
-    private final Output output;
-
-    BackupWriteCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record BackupWriteCommands(Invocation invocation, Output output) {
 
     List<Runnable> commands() {
         return List.of(new Create(), new Delete(), new Prune(), new GenerateKey());
@@ -48,7 +42,6 @@ final class BackupWriteCommands {
         @Option(
                 names = "--name",
                 paramLabel = "N",
-                defaultValue = "",
                 description =
                         "The backup's name. Default: the time in UTC. Give the name of an unfinished backup with rows to resume it.")
         String name = "";
@@ -63,8 +56,7 @@ final class BackupWriteCommands {
                 names = "--rows-of",
                 paramLabel = "D.T",
                 description = "Save the rows of only this table. May be repeated.")
-        @Nullable
-        List<String> rowsOf;
+        List<String> rowsOf = new ArrayList<>();
 
         @Option(
                 names = "--incremental",
@@ -89,41 +81,31 @@ final class BackupWriteCommands {
         @Override
         public void run() {
             Selection selection = chosen.selection(!noGlobals).without(omissions.excluded());
-            if (rows && rowsOf != null) {
+            if (rows && !rowsOf.isEmpty()) {
                 throw new BadInput(
                         "--rows and --rows-of cannot be used together.",
                         "Give --rows for the rows of all chosen tables, or --rows-of for the rows of some.");
             }
-            Selection withRows = rowsOf != null
-                    ? new Selection(
-                            List.of(), rowsOf.stream().map(TableName::parse).toList(), true)
-                    : rows || incremental ? Selection.EVERYTHING : null;
-            BackupRequest request = new BackupRequest(
-                            invocation.repository(location),
-                            name,
-                            selection,
-                            withRows,
-                            Set.of(),
-                            incremental,
-                            cluster.choice(output))
-                    .allowing(BackupRequest.Permission.PLAIN_SECRETS, plainSecrets)
-                    .allowing(BackupRequest.Permission.INCOMPLETE, omissions.allowIncomplete);
-            Server server = invocation.connection().server();
+            List<TableName> tablesWithRows =
+                    rowsOf.stream().map(TableName::parse).toList();
+            Selection withRows =
+                    rows || incremental || !rowsOf.isEmpty() ? new Selection(List.of(), tablesWithRows, true) : null;
+            var permissions = ScheduledBackup.permissionsOf(omissions.allowIncomplete, plainSecrets, false);
+            Repository repository = invocation.repository(location);
+            var request = new BackupRequest(
+                    repository, name, selection, withRows, permissions, incremental, cluster.choice(output));
+            Server server = invocation.server();
             BackupPlan plan = BackupPlan.of(request, server, invocation.job());
             plan.warnings().forEach(output::tell);
-            if (invocation.options().dryRun) {
+            if (invocation.isDryRun()) {
                 print(plan);
                 return;
             }
             if (plan.needsConfirmation()) {
                 output.confirm("Back up there anyway?", invocation.job());
             }
-            report(
-                    invocation
-                            .workbench()
-                            .backups()
-                            .make(server, invocation.connection().tables(), plan.confirmed(), invocation.job()),
-                    request.repository());
+            BackupMaker maker = invocation.workbench().backups();
+            report(maker.make(server, invocation.tables(), plan.confirmed(), invocation.job()), repository);
         }
     }
 
@@ -171,13 +153,10 @@ final class BackupWriteCommands {
         public void run() {
             var retention = new Retention(count, days, weeks, months);
             Repository repository = invocation.repository(location);
-            remove(
-                    repository,
-                    retention.judge(
-                            repository.list(invocation.job()),
-                            repository.integrityCheck(invocation.job()),
-                            repository::coverageOf,
-                            invocation.workbench().clock().instant()));
+            List<BackupInfo> backups = repository.list(invocation.job());
+            Predicate<BackupInfo> isIntact = repository.integrityCheck(invocation.job());
+            Instant now = invocation.workbench().clock().instant();
+            remove(repository, retention.judge(backups, isIntact, repository::coverageOf, now));
         }
     }
 
@@ -188,30 +167,29 @@ final class BackupWriteCommands {
 
         @Override
         public void run() {
-            if (!invocation.options().dryRun) {
+            if (!invocation.isDryRun()) {
                 KeyFile.create(file);
             }
             output.result(
-                    () -> JsonWriter.object().put("applied", !invocation.options().dryRun),
-                    () -> (invocation.options().dryRun ? "Would write" : "Wrote") + " a key to " + file
+                    () -> JsonObject.of("applied", !invocation.isDryRun()),
+                    () -> (invocation.isDryRun() ? "Would write" : "Wrote") + " a key to " + file
                             + ". Keep a copy elsewhere. Without the key, nobody can open the backups.");
         }
     }
 
     private void print(BackupPlan plan) {
+        BackupRequest request = plan.request();
+        ClusterChoice cluster = request.cluster();
         output.result(
-                () -> JsonWriter.object()
-                        .<ObjectNode>set("databases", JsonWriter.strings(plan.databases()))
-                        .set("tables_with_rows", JsonWriter.array(plan.tablesWithRows(), BackupJson::of)),
+                () -> JsonObject.of("databases", plan.databases())
+                        .putEach("tables_with_rows", plan.tablesWithRows(), BackupJson::of),
                 () -> "Would back up CREATE statements from " + String.join(", ", plan.databases())
-                        + Optional.ofNullable(plan.request().cluster())
-                                .map(cluster -> " on every shard of " + cluster.name())
-                                .orElse("")
-                        + " into "
-                        + plan.request().repository().location()
-                        + (plan.request().rows() == null
-                                ? "."
-                                : ", and the rows of " + BackupItem.sizeInWords(plan.tablesWithRows()) + "."));
+                        + (cluster == null ? "" : " on every shard of " + cluster.name()) + " into "
+                        + request.repository().location()
+                        + (request.rows() == null
+                                ? ""
+                                : ", and the rows of " + BackupItem.sizeInWords(plan.tablesWithRows()))
+                        + ".");
     }
 
     private void report(BackupResult result, Repository repository) {
@@ -221,11 +199,9 @@ final class BackupWriteCommands {
                         .put("databases", result.databases())
                         .put("objects", result.objects())
                         .put("rows", result.rows())
-                        .<ObjectNode>set(
-                                "skipped", JsonWriter.strings(result.coverage().skipped()))
-                        .<ObjectNode>set(
-                                "masked", JsonWriter.strings(result.coverage().masked()))
-                        .set("warnings", JsonWriter.strings(result.warnings())),
+                        .put("skipped", result.coverage().skipped())
+                        .put("masked", result.coverage().masked())
+                        .put("warnings", result.warnings()),
                 () -> result.info().isComplete()
                         ? "Created backup " + result.info().name() + " in " + repository.location() + ": "
                                 + result.contents() + ".\n" + result.extent()
@@ -235,34 +211,29 @@ final class BackupWriteCommands {
 
     private void remove(Repository repository, List<Retention.Verdict> verdicts) {
         BackupDeletion deletion = BackupDeletion.of(repository, verdicts);
-        String preview = new TextTable<>(verdicts)
+        String preview = new TextTable<>(verdicts, "No backups in " + repository.location() + ".")
                 .left("", verdict -> verdict.goes() ? "delete" : "keep")
                 .left("NAME", verdict -> verdict.backup().name())
                 .left("STARTED", verdict -> verdict.backup().started())
                 .left("HOLDS", verdict -> verdict.backup().holds())
                 .left("BECAUSE", Retention.Verdict::reason)
-                .orElse("No backups in " + repository.location() + ".");
-        boolean applied = !invocation.options().dryRun && !deletion.backups().isEmpty();
+                .text();
+        boolean applied = !invocation.isDryRun() && !deletion.backups().isEmpty();
         if (applied) {
-            if (invocation.options().readOnly) {
-                throw new Refusal("--read-only refuses every change.", "Leave --read-only out to delete backups.");
-            }
+            invocation.refuseIfReadOnly("delete backups");
             output.tell(preview);
             deletion.warnings().forEach(output::warn);
             output.confirm(deletion.title() + " from " + repository.location() + "?", invocation.job());
-            deletion.apply(invocation.workbench().journal(), invocation.job());
+            deletion.apply(invocation.journal(), invocation.job());
         }
         output.result(
-                () -> JsonWriter.object()
-                        .put("applied", applied)
-                        .set(
-                                "backups",
-                                JsonWriter.array(
-                                        verdicts,
-                                        verdict -> JsonWriter.object()
-                                                .put("name", verdict.backup().name())
-                                                .put("delete", verdict.goes())
-                                                .put("reason", verdict.reason()))),
+                () -> JsonObject.of("applied", applied).putEach("backups", verdicts, BackupWriteCommands::json),
                 () -> applied ? "Deleted " + Amounts.count(deletion.backups().size(), "backup") + "." : preview);
+    }
+
+    private static JsonObject json(Retention.Verdict verdict) {
+        return JsonObject.of("name", verdict.backup().name())
+                .put("delete", verdict.goes())
+                .put("reason", verdict.reason());
     }
 }

@@ -1,12 +1,10 @@
 package dev.steward.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerInfo;
-import dev.steward.json.JsonWriter;
 import dev.steward.workbench.ConnectionTest;
-import java.util.List;
+import java.util.ArrayList;
 import java.util.StringJoiner;
+import java.util.function.Function;
 
 /** The steps of {@code connection test}, for people and for scripts. */
 final class CheckupText {
@@ -30,8 +28,8 @@ final class CheckupText {
         return lines.toString();
     }
 
-    static JsonNode json(ConnectionTest.Report report) {
-        ObjectNode json = JsonWriter.object().put("ok", report.failure() == null);
+    static JsonObject json(ConnectionTest.Report report) {
+        JsonObject json = JsonObject.of("ok", report.failure() == null);
         ServerInfo server = report.server();
         if (server != null) {
             json.put("version", server.version())
@@ -40,21 +38,14 @@ final class CheckupText {
                     .put("read_only", report.readOnly())
                     .put("meltano_tables", report.passed(ConnectionTest.Step.MELTANO));
         }
-        json.set(
-                "steps",
-                JsonWriter.array(
-                        report.checks(),
-                        check -> JsonWriter.object()
-                                .put("step", check.step().word())
-                                .put("outcome", check.outcome().word())
-                                .put("message", check.words())));
-        return json.set(
-                "features",
-                JsonWriter.array(
-                        List.copyOf(report.obstacles().entrySet()),
-                        entry -> JsonWriter.object()
-                                .put("feature", entry.getKey().word())
-                                .put("allowed", entry.getValue().isEmpty())
-                                .put("reason", entry.getValue())));
+        Function<ConnectionTest.Check, JsonObject> step = check -> JsonObject.of("step", check.step())
+                .put("outcome", check.outcome())
+                .put("message", check.words());
+        var features = new ArrayList<JsonObject>();
+        report.obstacles()
+                .forEach((feature, obstacle) -> features.add(JsonObject.of("feature", feature)
+                        .put("allowed", obstacle.isEmpty())
+                        .put("reason", obstacle)));
+        return json.putEach("steps", report.checks(), step).put("features", features);
     }
 }

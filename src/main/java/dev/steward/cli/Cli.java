@@ -51,6 +51,7 @@ public final class Cli {
     CommandLine commandLine(List<String> arguments) {
         options.arguments = arguments;
         var root = new CommandLine(new StewardCommand(invocation, options, window));
+        options.addTo(root.getCommandSpec());
         new CommandTree(invocation, output, arguments).growOn(root);
         Examples.addTo(root);
         return root
@@ -88,10 +89,8 @@ public final class Cli {
     }
 
     private int report(Failure failure) {
-        output.tell(
-                failure instanceof Cancelled
-                        ? failure.problem()
-                        : (failure instanceof Refusal ? "Refused: " : "Error: ") + failure.problem());
+        String kind = failure instanceof Refusal ? "Refused: " : failure instanceof Cancelled ? "" : "Error: ";
+        output.tell(kind + failure.problem());
         if (!failure.remedy().advice().isEmpty()) {
             output.tell(failure.remedy().advice());
         }

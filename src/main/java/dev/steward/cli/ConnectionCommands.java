@@ -2,6 +2,7 @@ package dev.steward.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
@@ -13,6 +14,7 @@ import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
 import dev.steward.text.Words;
 import dev.steward.workbench.ConnectionTest;
+import dev.steward.workbench.Connections;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
 import java.util.LinkedHashMap;
@@ -20,20 +22,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "connection", description = "Show, test or save a connection.")
+@Command(name = "connection", addMethodSubcommands = false, description = "Show, test or save a connection.")
 record ConnectionCommands(Invocation invocation, Output output) {
 
     @Command(name = "show", description = "Print the resolved settings without connecting.")
     void show() {
         Destination destination = invocation.requiredDestination();
         Destination.Remote remote = invocation.options().reveal
-                ? invocation.workbench().connections().unlock(destination, invocation.job())
-                : invocation.workbench().connections().resolve(destination, invocation.job());
+                ? connections().unlock(destination, invocation.job())
+                : connections().resolve(destination, invocation.job());
         ConnectionSettings settings = remote.settings();
         ObjectNode json = JsonWriter.object()
                 .put("host", settings.host())
@@ -52,21 +55,15 @@ record ConnectionCommands(Invocation invocation, Output output) {
         }
         Map<String, String> sources = sourcesOf(remote);
         List<String> warnings = printMeltanoWarnings();
+        Function<JsonNode, String> shown = value -> value.isObject() ? JsonWriter.compact(value) : value.asText();
+        var table = new TextTable<>(List.copyOf(json.properties()), "")
+                .left("SETTING", Map.Entry::getKey)
+                .left("VALUE", field -> shown.apply(field.getValue()))
+                .left(sources.isEmpty() ? "" : "FROM", field -> sources.get(field.getKey()));
         output.result(
-                () -> {
-                    ObjectNode origins = json.putObject("sources");
-                    sources.forEach(origins::put);
-                    return json.set("warnings", JsonWriter.strings(warnings));
-                },
-                () -> new TextTable<>(List.copyOf(json.properties()))
-                        .left("SETTING", Map.Entry::getKey)
-                        .left(
-                                "VALUE",
-                                field -> field.getValue().isObject()
-                                        ? JsonWriter.compact(field.getValue())
-                                        : field.getValue().asText())
-                        .left(sources.isEmpty() ? "" : "FROM", field -> sources.getOrDefault(field.getKey(), ""))
-                        .orElse(""));
+                () -> json.<ObjectNode>set("sources", JsonObject.nodeOf(sources))
+                        .set("warnings", JsonWriter.strings(warnings)),
+                table::text);
     }
 
     @Command(
@@ -77,10 +74,8 @@ record ConnectionCommands(Invocation invocation, Output output) {
         var latest = new AtomicReference<ConnectionTest.@Nullable Report>();
         try {
             invocation.questions().answering(invocation.requiredDestination(), destination -> {
-                ConnectionTest.Report report = invocation
-                        .workbench()
-                        .connections()
-                        .test(destination, invocation.options().access(), sofar -> {}, invocation.job());
+                ConnectionTest.Report report =
+                        connections().test(destination, invocation.options().access(), sofar -> {}, invocation.job());
                 latest.set(report);
                 Optional.ofNullable(report.failure()).ifPresent(Failure::raise);
                 return report;
@@ -134,47 +129,42 @@ record ConnectionCommands(Invocation invocation, Output output) {
                         requireNonNullElse(production, former.production()),
                         !writable && (invocation.options().readOnly || former.readOnly()),
                         colour == null ? former.colour() : Colour.named(colour));
-        boolean real = !invocation.options().dryRun;
+        boolean real = !invocation.isDryRun();
         Destination.Remote profile =
                 keep == null || !real ? marked : keep ? withSecretsKept(marked) : marked.keeping(KeychainSecrets.NONE);
         if (real) {
             profiles.save(profile, invocation.job());
         }
+        String secrets = profile.kept().ids().isEmpty() ? "without any password" : "with its secrets in the keychain";
         output.result(
                 () -> Profiles.toJson(profile),
-                () -> (real ? "Saved" : "Would save") + " profile " + name
-                        + (profile.kept().ids().isEmpty()
-                                ? ", without any password."
-                                : ", with its secrets in the keychain."));
+                () -> (real ? "Saved" : "Would save") + " profile " + name + ", " + secrets + ".");
     }
 
     @Command(name = "list", description = "List the profiles.")
     void list() {
         List<Destination.Remote> all = invocation.workbench().profiles().list();
         invocation.workbench().profiles().setAside().forEach(output::warn);
-        output.result(
-                () -> JsonWriter.array(all, Profiles::toJson),
-                () -> new TextTable<>(all)
-                        .left("NAME", Destination.Remote::name)
-                        .left("SERVER", Destination.Remote::summary)
-                        .left(
-                                "",
-                                profile -> Words.listed(
-                                        profile.production() ? "production" : "",
-                                        profile.readOnly() ? "read-only" : "",
-                                        profile.kept().ids().isEmpty() ? "" : "keychain"))
-                        .orElse("No profiles."));
+        var table = new TextTable<>(all, "No profiles.")
+                .left("NAME", Destination.Remote::name)
+                .left("SERVER", Destination.Remote::summary)
+                .left("", ConnectionCommands::marksOf);
+        output.list(table, Profiles::toJson);
     }
 
     @Command(name = "forget", description = "Remove a profile, and its secrets in the keychain.")
     void forget(@Parameters(paramLabel = "NAME", description = "The profile.") String name) {
         Destination.Remote profile = invocation.workbench().profiles().named(name);
-        if (!invocation.options().dryRun) {
+        if (!invocation.isDryRun()) {
             invocation.workbench().profiles().forget(name, invocation.job());
         }
         output.result(
                 () -> Profiles.toJson(profile),
-                () -> (invocation.options().dryRun ? "Would forget" : "Forgot") + " profile " + name + ".");
+                () -> (invocation.isDryRun() ? "Would forget" : "Forgot") + " profile " + name + ".");
+    }
+
+    private Connections connections() {
+        return invocation.workbench().connections();
     }
 
     private void print(ConnectionTest.Report report) {
@@ -191,7 +181,7 @@ record ConnectionCommands(Invocation invocation, Output output) {
         Profiles profiles = invocation.workbench().profiles();
         profiles.requireKeychain(invocation.job());
         Destination.Remote profile = given.keeping(KeychainSecrets.NONE)
-                .unlocked(invocation.workbench().environment(), invocation.job())
+                .unlocked(invocation.environment(), invocation.job())
                 .keeping(given.kept());
         for (LoginSecret secret : LoginSecret.values()) {
             if (output.canAsk() && secret.isMissingFrom(profile.settings())) {
@@ -227,5 +217,12 @@ record ConnectionCommands(Invocation invocation, Output output) {
             }
         });
         return sources;
+    }
+
+    private static String marksOf(Destination.Remote profile) {
+        return Words.listed(
+                profile.production() ? "production" : "",
+                profile.readOnly() ? "read-only" : "",
+                profile.kept().ids().isEmpty() ? "" : "keychain");
     }
 }

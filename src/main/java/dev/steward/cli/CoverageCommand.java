@@ -2,19 +2,18 @@ package dev.steward.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.activity.SavedTable;
+import dev.steward.archive.BackupInfo;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
-import dev.steward.failure.Refusal;
-import dev.steward.json.JsonWriter;
 import dev.steward.profile.TypedPath;
 import dev.steward.protect.coverage.CoverageCheck;
 import dev.steward.protect.coverage.CoverageReport;
 import dev.steward.protect.coverage.PrometheusText;
 import dev.steward.protect.coverage.TableCoverage;
+import dev.steward.protect.schedule.ScheduledBackup;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
@@ -24,7 +23,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -40,17 +38,8 @@ import picocli.CommandLine.Parameters;
         description = "Show the newest backup of each live table. Exit with 1 unless all tables are protected.")
 final class CoverageCommand implements Runnable {
     private static final Pattern AGE = Pattern.compile("(\\d{1,6})([smhdw])");
-    private static final Map<String, Duration> UNITS = Map.of(
-            "s",
-            Duration.ofSeconds(1),
-            "m",
-            Duration.ofMinutes(1),
-            "h",
-            Duration.ofHours(1),
-            "d",
-            Duration.ofDays(1),
-            "w",
-            Duration.ofDays(7));
+    private static final Map<String, Long> SECONDS_IN =
+            Map.of("s", 1L, "m", 60L, "h", 3_600L, "d", 86_400L, "w", 604_800L);
     private static final String HELP = "See steward coverage --help.";
 
     @Parameters(
@@ -110,16 +99,18 @@ final class CoverageCommand implements Runnable {
         }
 
         Duration age = maxAge == null ? CoverageCheck.USUAL_MAX_AGE : durationOf(maxAge);
-        CoverageCheck.Result result = invocation
-                .workbench()
-                .coverage()
-                .run(sources(), databases, age, invocation.connection().tables(), invocation.session());
+        CoverageCheck check = invocation.workbench().coverage();
+        CoverageCheck.Result result = check.run(sources(), databases, age, invocation.tables(), invocation.session());
         CoverageReport report = result.report();
         if ("-".equals(prometheus)) {
             output.document(PrometheusText.of(report).strip());
         } else {
-            output.result(() -> JsonWriter.array(report.tables().values(), CoverageCommand::json), () -> text(report));
-            if (prometheus != null && !invocation.options().dryRun) {
+            output.result(
+                    () -> report.tables().values().stream()
+                            .map(CoverageCommand::json)
+                            .toList(),
+                    () -> text(report));
+            if (prometheus != null && !invocation.isDryRun()) {
                 PrometheusText.write(report, TypedPath.of(prometheus));
             }
         }
@@ -144,18 +135,16 @@ final class CoverageCommand implements Runnable {
         boolean needNoBackup = needed.isEmpty();
         List<TableName> tables =
                 (needNoBackup ? exempt : needed).stream().map(TableName::parse).toList();
-        boolean dryRun = invocation.options().dryRun;
+        boolean dryRun = invocation.isDryRun();
         if (!dryRun) {
-            if (invocation.options().readOnly) {
-                throw new Refusal("Nothing is changed with --read-only.", "Leave it out to mark a table.");
-            }
+            invocation.refuseIfReadOnly("mark a table");
             invocation.workbench().coverage().mark(tables, needNoBackup, invocation.session());
         }
+        Function<TableName, JsonObject> json = table -> JsonObject.naming(table).put("needs_backup", !needNoBackup);
+        String mark = needNoBackup ? " as needing no backup." : " as needing a backup.";
         output.result(
-                () -> JsonWriter.array(tables, table -> about(table).put("needs_backup", !needNoBackup)),
-                () -> (dryRun ? "Would mark " : "Marked ")
-                        + Amounts.some(tables)
-                        + (needNoBackup ? " as needing no backup." : " as needing a backup."));
+                () -> tables.stream().map(json).toList(),
+                () -> (dryRun ? "Would mark " : "Marked ") + Amounts.some(tables) + mark);
     }
 
     private List<CoverageCheck.Source> sources() {
@@ -171,11 +160,10 @@ final class CoverageCommand implements Runnable {
     private List<CoverageCheck.Source> knownSources() {
         Workbench workbench = invocation.workbench();
         var sources = new ArrayList<CoverageCheck.Source>();
-        workbench
-                .places()
-                .list()
-                .forEach(saved -> sources.add(sourceOf(
-                        "saved:" + saved.name(), saved, invocation.repositoryConfig("saved:" + saved.name()))));
+        for (SavedRepositories.Named saved : workbench.places().list()) {
+            String location = ScheduledBackup.SAVED + saved.name();
+            sources.add(sourceOf(location, saved, invocation.repositoryConfig(location)));
+        }
         workbench.schedules().statuses().stream()
                 .filter(status -> status.schedule().isOf(invocation.connection().profile()))
                 .flatMap(status -> CoverageCheck.repositoryOf(status).stream())
@@ -191,15 +179,11 @@ final class CoverageCommand implements Runnable {
 
     private CoverageCheck.Source sourceOf(String name, SavedRepositories.Named known, RepositoryConfig config) {
         Workbench workbench = invocation.workbench();
-        return new CoverageCheck.Source(
-                name,
-                () -> bases.addTo(
-                        invocation.repository(
-                                config,
-                                workbench
-                                        .schedules()
-                                        .environmentFor(known.place(), workbench.places(), workbench.environment())),
-                        invocation));
+        return new CoverageCheck.Source(name, () -> {
+            Map<String, String> variables =
+                    workbench.schedules().environmentFor(known.place(), workbench.places(), workbench.environment());
+            return bases.addTo(invocation.repository(config, variables), invocation);
+        });
     }
 
     private CoverageCheck.Source sourceAt(String location) {
@@ -216,49 +200,41 @@ final class CoverageCommand implements Runnable {
             throw new BadInput(
                     "--max-age cannot be \"" + text + "\".", "Give a number and a unit, such as 90m, 36h or 7d.");
         }
-        return AGE.matcher(text)
+        return Duration.ofSeconds(AGE.matcher(text)
                 .results()
-                .map(part -> requireNonNull(UNITS.get(part.group(2))).multipliedBy(Long.parseLong(part.group(1))))
-                .reduce(Duration.ZERO, Duration::plus);
+                .mapToLong(part -> Long.parseLong(part.group(1)) * requireNonNull(SECONDS_IN.get(part.group(2))))
+                .sum());
     }
 
-    private static ObjectNode json(TableCoverage table) {
+    private static JsonObject json(TableCoverage table) {
         Optional<SavedTable> backup = Optional.ofNullable(table.backup());
-        return about(table.name())
-                .put("status", table.status().word())
-                .put("backup", backup.map(saved -> saved.backup().name()).orElse(null))
-                .put(
-                        "backed_up_at",
-                        backup.map(saved -> saved.time().toString()).orElse(null))
-                .put("repository", backup.map(SavedTable::repositoryName).orElse(null))
-                .put("verified_at", Objects.toString(table.verifiedAt(), null))
-                .put("rehearsed_at", Objects.toString(table.rehearsedAt(), null))
+        return JsonObject.naming(table.name())
+                .put("status", table.status())
+                .put("backup", backup.map(saved -> saved.backup().name()))
+                .put("backed_up_at", backup.map(SavedTable::time))
+                .put("repository", backup.map(SavedTable::repositoryName))
+                .put("verified_at", table.verifiedAt())
+                .put("rehearsed_at", table.rehearsedAt())
                 .put("reason", table.reason().isEmpty() ? null : table.reason());
     }
 
-    private static ObjectNode about(TableName table) {
-        return JsonWriter.object().put("database", table.database()).put("table", table.table());
-    }
-
     private static String text(CoverageReport report) {
-        Function<Optional<Instant>, String> ago = time ->
-                time.map(then -> Times.relative(then, report.checkedAt())).orElse("");
-        return new TextTable<>(List.copyOf(report.tables().values()))
-                        .left("TABLE", table -> table.name().toString())
-                        .left("STATUS", table -> table.status().word().replace('_', ' '))
-                        .left(
-                                "BACKUP",
-                                table -> Optional.ofNullable(table.backup())
-                                        .map(saved -> saved.backup().name())
-                                        .orElse(""))
-                        .left(
-                                "MADE",
-                                table -> ago.apply(
-                                        Optional.ofNullable(table.backup()).map(SavedTable::time)))
-                        .left("VERIFIED", table -> ago.apply(Optional.ofNullable(table.verifiedAt())))
-                        .left("REHEARSED", table -> ago.apply(Optional.ofNullable(table.rehearsedAt())))
-                        .left("NOTE", TableCoverage::reason)
-                        .orElse("No table that stores rows was found.")
-                + "\n" + report.tally() + ".";
+        Function<Instant, String> ago = time -> Times.relative(time, report.checkedAt());
+        Function<TableCoverage, Optional<SavedTable>> backup = table -> Optional.ofNullable(table.backup());
+        var listing = new TextTable<>(List.copyOf(report.tables().values()), "No table that stores rows was found.")
+                .left("TABLE", TableCoverage::name)
+                .left("STATUS", table -> table.status().word().replace('_', ' '))
+                .left(
+                        "BACKUP",
+                        table -> backup.apply(table).map(SavedTable::backup).map(BackupInfo::name))
+                .left("MADE", table -> backup.apply(table).map(SavedTable::time).map(ago))
+                .left(
+                        "VERIFIED",
+                        table -> Optional.ofNullable(table.verifiedAt()).map(ago))
+                .left(
+                        "REHEARSED",
+                        table -> Optional.ofNullable(table.rehearsedAt()).map(ago))
+                .left("NOTE", TableCoverage::reason);
+        return listing.text() + "\n" + report.tally() + ".";
     }
 }

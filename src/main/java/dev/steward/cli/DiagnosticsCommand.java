@@ -1,7 +1,6 @@
 package dev.steward.cli;
 
 import dev.steward.diagnostics.Diagnostics;
-import dev.steward.json.JsonWriter;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -12,6 +11,6 @@ record DiagnosticsCommand(Invocation invocation, Output output) implements Runna
     @Override
     public void run() {
         String text = Diagnostics.of(invocation.workbench().log(), null);
-        output.result(() -> JsonWriter.object().put("text", text), () -> text);
+        output.result(() -> JsonObject.of("text", text), () -> text);
     }
 }

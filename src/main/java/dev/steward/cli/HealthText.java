@@ -2,21 +2,18 @@ package dev.steward.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.RowCounts;
 import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.Column;
 import dev.steward.journal.Note;
-import dev.steward.json.JsonWriter;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** CDC tables and their health, for people and for programs. */
@@ -26,87 +23,66 @@ final class HealthText {
 
     private HealthText() {}
 
-    static ObjectNode json(CdcTable table) {
-        ObjectNode json = JsonWriter.object()
-                .put("database", table.name().database())
-                .put("table", table.name().table())
-                .put("writer", table.tool().word())
-                .put("mode", table.mode().word())
-                .put("version_column", table.version().map(Column::name).orElse(null))
-                .put("delete_column", table.deleteColumn().map(Column::name).orElse(null))
+    static JsonObject json(CdcTable table) {
+        return JsonObject.naming(table.name())
+                .put("writer", table.tool())
+                .put("mode", table.mode())
+                .put("version_column", table.version().map(Column::name))
+                .put("delete_column", table.deleteColumn().map(Column::name))
                 .put("final_hides_tombstones", table.finalHidesTombstones())
                 .put("rows", table.size().rows())
                 .put("parts", table.size().parts())
                 .put("bytes", table.size().bytes())
-                .put("scan_bytes", table.size().scanned());
-        json.set("key", JsonWriter.strings(table.key()));
-        return json.set("notes", notes(table.notes()));
+                .put("scan_bytes", table.size().scanned())
+                .put("key", table.key())
+                .putEach("notes", table.notes(), Note::sentences);
     }
 
     /** What is not known is null, and never 0. */
-    static ObjectNode json(ScanResult outcome) {
+    static JsonObject json(ScanResult outcome) {
         Optional<Health> health = outcome.found();
-        ObjectNode json = put(
-                        json(outcome.table()).put("rows", outcome.rows()),
-                        health.filter(Health::hasKeys).map(Health::total))
+        Optional<Health> keyed = health.filter(Health::hasKeys);
+        Function<Health.PartitionCounts, JsonObject> partition = share -> with(
+                keyed.map(any -> share.counts()),
+                JsonObject.of("id", share.id()).put("rows", share.counts().rows()));
+        return with(keyed.map(Health::total), json(outcome.table()).put("rows", outcome.rows()))
                 .put("checked", health.isPresent())
                 .put("estimate", health.filter(Health::isEstimate).isPresent())
-                .put(
-                        "newest_at",
-                        health.map(Health::newest).map(Instant::toString).orElse(null))
-                .put(
-                        "age_seconds",
-                        health.flatMap(Health::age).map(Duration::toSeconds).orElse(null))
-                .put("lag_ms", health.map(Health::lag).map(Duration::toMillis).orElse(null));
-        json.set(
-                "partitions",
-                JsonWriter.array(
-                        health.map(Health::partitions).orElse(List.of()),
-                        share -> put(
-                                JsonWriter.object()
-                                        .put("id", share.id())
-                                        .put("rows", share.counts().rows()),
-                                health.filter(Health::hasKeys).map(any -> share.counts()))));
-        return json.set("notes", notes(outcome.notes()));
+                .put("newest_at", health.map(Health::newest))
+                .put("age_seconds", health.flatMap(Health::age).map(Duration::toSeconds))
+                .put("lag_ms", health.map(Health::lag).map(Duration::toMillis))
+                .putEach("partitions", health.map(Health::partitions).orElse(List.of()), partition)
+                .putEach("notes", outcome.notes(), Note::sentences);
     }
 
-    static String listing(List<CdcTable> tables) {
-        return new TextTable<>(tables)
-                .left("TABLE", table -> table.name().toString())
+    static TextTable<CdcTable> listing(List<CdcTable> tables) {
+        return new TextTable<>(tables, NONE)
+                .left("TABLE", CdcTable::name)
                 .left("WRITER", CdcTable::origin)
-                .number("ROWS", table -> table.size().rows())
-                .number("PARTS", table -> table.size().parts())
+                .right("ROWS", table -> table.size().rows())
+                .right("PARTS", table -> table.size().parts())
                 .right("SIZE", table -> Amounts.bytes(table.size().bytes()))
-                .left("KEY", table -> String.join(", ", table.key()))
-                .orElse(NONE);
+                .left("KEY", table -> String.join(", ", table.key()));
     }
 
     static String report(List<ScanResult> outcomes, boolean byPartition) {
-        String tables = new TextTable<>(outcomes)
-                .left("TABLE", outcome -> outcome.table().name().toString())
-                .left("WRITER", outcome -> outcome.table().origin())
-                .number("ROWS", outcome -> outcome.rows())
-                .right("KEYS", outcome -> outcome.formatted(RowCounts::keys))
-                .right("WAITING", outcome -> outcome.table().isUpsert() ? outcome.formatted(RowCounts::waiting) : "")
+        String tables = new TextTable<>(outcomes, NONE)
+                .left("TABLE", scan -> scan.table().name())
+                .left("WRITER", scan -> scan.table().origin())
+                .right("ROWS", ScanResult::rows)
+                .right("KEYS", scan -> scan.formatted(RowCounts::keys))
+                .right("WAITING", scan -> scan.table().isUpsert() ? scan.formatted(RowCounts::waiting) : "")
                 .right(
                         "NEVER MERGE",
-                        outcome -> outcome.formatted(
-                                outcome.table().isUpsert() ? RowCounts::stranded : RowCounts::duplicates))
-                .right("TOMBSTONES", outcome -> outcome.formatted(RowCounts::tombstones))
-                .number("PARTS", outcome -> outcome.table().size().parts())
-                .right(
-                        "NEWEST",
-                        outcome -> outcome.found()
-                                .flatMap(Health::age)
-                                .map(age -> Times.span(age) + " ago")
-                                .orElse(""))
-                .right("LAG", outcome -> outcome.found().map(Health::lagInWords).orElse(""))
-                .orElse(NONE);
+                        scan -> scan.formatted(scan.table().isUpsert() ? RowCounts::stranded : RowCounts::duplicates))
+                .right("TOMBSTONES", scan -> scan.formatted(RowCounts::tombstones))
+                .right("PARTS", scan -> scan.table().size().parts())
+                .right("NEWEST", scan -> scan.found().flatMap(Health::age).map(age -> Times.span(age) + " ago"))
+                .right("LAG", scan -> scan.found().map(Health::lagInWords))
+                .text();
         String notes = outcomes.stream()
-                .flatMap(outcome -> outcome.notes().stream()
-                        .flatMap(note -> Stream.concat(
-                                Stream.of(outcome.table().name() + ": " + note.sentences()),
-                                RemedyText.choices(note.remedy()))))
+                .flatMap(scan -> scan.notes().stream()
+                        .flatMap(note -> RemedyText.linesOf(scan.table().name() + ": ", note)))
                 .map(TextTable::oneLine)
                 .collect(joining("\n"));
         String partitions = outcomes.stream()
@@ -131,37 +107,22 @@ final class HealthText {
 
     private static String partitions(Health health) {
         String about = health.isEstimate() ? "≈ " : "";
-        return new TextTable<>(health.partitions())
+        Function<Long, String> count = rows -> about + Amounts.number(rows);
+        return new TextTable<>(health.partitions(), "")
                 .left("PARTITION ID", Health.PartitionCounts::id)
-                .number("ROWS", share -> share.counts().rows())
-                .right("CURRENT", share -> about + Amounts.number(share.counts().current()))
-                .right(
-                        "TOMBSTONES",
-                        share -> about + Amounts.number(share.counts().tombstones()))
-                .right(
-                        "NEWER HERE",
-                        share -> about + Amounts.number(share.counts().waiting()))
-                .right(
-                        "NEWER ELSEWHERE",
-                        share -> about + Amounts.number(share.counts().stranded()))
-                .orElse("");
+                .right("ROWS", share -> share.counts().rows())
+                .right("CURRENT", share -> count.apply(share.counts().current()))
+                .right("TOMBSTONES", share -> count.apply(share.counts().tombstones()))
+                .right("NEWER HERE", share -> count.apply(share.counts().waiting()))
+                .right("NEWER ELSEWHERE", share -> count.apply(share.counts().stranded()))
+                .text();
     }
 
-    private static ObjectNode put(ObjectNode json, Optional<RowCounts> counts) {
-        return json.put("keys", counts.map(RowCounts::keys).orElse(null))
-                .put(
-                        "duplicates_within_partitions",
-                        counts.map(RowCounts::waiting).orElse(null))
-                .put(
-                        "duplicates_across_partitions",
-                        counts.map(RowCounts::stranded).orElse(null))
-                .put(
-                        "cross_partition_keys",
-                        counts.map(RowCounts::crossPartitionKeys).orElse(null))
-                .put("tombstones", counts.map(RowCounts::tombstones).orElse(null));
-    }
-
-    private static ArrayNode notes(List<Note> notes) {
-        return JsonWriter.strings(notes.stream().map(Note::sentences).toList());
+    private static JsonObject with(Optional<RowCounts> counts, JsonObject json) {
+        return json.put("keys", counts.map(RowCounts::keys))
+                .put("duplicates_within_partitions", counts.map(RowCounts::waiting))
+                .put("duplicates_across_partitions", counts.map(RowCounts::stranded))
+                .put("cross_partition_keys", counts.map(RowCounts::crossPartitionKeys))
+                .put("tombstones", counts.map(RowCounts::tombstones));
     }
 }

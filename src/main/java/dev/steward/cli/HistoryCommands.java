@@ -1,15 +1,12 @@
 package dev.steward.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.Failure;
-import dev.steward.json.JsonWriter;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.StateText;
 import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
-import dev.steward.text.Times;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +30,15 @@ record HistoryCommands(Invocation invocation, Output output) {
         @Override
         public void run() {
             StateHistory.Versions history = versionsOf(stateId);
-            output.result(
-                    () -> JsonWriter.array(history.versions(), HistoryCommands::json),
-                    () -> table(history).orElse("Steward has seen no version of " + stateId + " on this server."));
+            var table = new TextTable<>(
+                            history.versions(), "Steward has seen no version of " + stateId + " on this server.")
+                    .left("VERSION", StateVersion::id)
+                    .left("WRITTEN", version -> version.row().updatedAt())
+                    .right(
+                            "SIZE",
+                            version -> Amounts.bytes(version.row().state().size()))
+                    .left("KEPT AS", StateVersion::why);
+            output.list(table, HistoryCommands::json);
             history.failure().ifPresent(Failure::raise);
         }
     }
@@ -65,8 +68,7 @@ record HistoryCommands(Invocation invocation, Output output) {
                     : Optional.of(history.named(newer).row());
             String diff = StateText.diff(before, after.map(StoredState::state).orElse(null));
             output.result(
-                    () -> JsonWriter.object().put("diff", diff),
-                    () -> diff.isEmpty() ? "The two versions are the same." : diff);
+                    () -> JsonObject.of("diff", diff), () -> diff.isEmpty() ? "The two versions are the same." : diff);
         }
     }
 
@@ -88,21 +90,12 @@ record HistoryCommands(Invocation invocation, Output output) {
         return invocation.connection().versions(invocation.workbench().history(), stateId, invocation.job());
     }
 
-    private static ObjectNode json(StateVersion version) {
+    private static JsonObject json(StateVersion version) {
         StoredState row = version.row();
-        return JsonWriter.object()
-                .put("version", version.id())
-                .put("updated_at", row.updatedAt().toString())
+        return JsonObject.of("version", version.id())
+                .put("updated_at", row.updatedAt())
                 .put("why", version.why())
                 .put("completed_state", row.state().completed())
                 .put("partial_state", row.state().partial());
-    }
-
-    private static TextTable<StateVersion> table(StateHistory.Versions history) {
-        return new TextTable<>(history.versions())
-                .left("VERSION", StateVersion::id)
-                .left("WRITTEN", version -> Times.exact(version.row().updatedAt()))
-                .right("SIZE", version -> Amounts.bytes(version.row().state().size()))
-                .left("KEPT AS", StateVersion::why);
     }
 }

@@ -3,10 +3,6 @@ package dev.steward.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.health.Duplicates;
@@ -16,7 +12,7 @@ import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.ingest.remedy.MergePlanner;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.Plan;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -57,8 +53,7 @@ record IngestCommands(Invocation invocation, Output output) {
 
     @Command(name = "list", description = "List the CDC tables, without reading their rows.")
     void list() {
-        List<CdcTable> tables = CdcTables.all(invocation.session());
-        output.result(() -> JsonWriter.array(tables, HealthText::json), () -> HealthText.listing(tables));
+        output.list(HealthText.listing(CdcTables.all(invocation.session())), HealthText::json);
     }
 
     @Command(name = "check", description = "Count duplicates and tombstones, in one table or in all.")
@@ -69,9 +64,9 @@ record IngestCommands(Invocation invocation, Output output) {
             @Mixin Scanning scanning) {
         ScanLimits limits = scanning.limits();
         List<CdcTable> tables = table == null ? CdcTables.all(invocation.session()) : List.of(named(table));
-        if (invocation.options().dryRun) {
+        if (invocation.isDryRun()) {
             output.result(
-                    () -> JsonWriter.array(tables, HealthText::json),
+                    () -> tables.stream().map(HealthText::json).toList(),
                     () -> tables.stream()
                             .map(each -> each.name() + ": " + limits.costOf(each))
                             .collect(joining("\n")));
@@ -79,7 +74,8 @@ record IngestCommands(Invocation invocation, Output output) {
         }
         List<ScanResult> outcomes = ScanResult.ofAll(tables, invocation.server(), limits, invocation.job());
         output.result(
-                () -> JsonWriter.array(outcomes, HealthText::json), () -> HealthText.report(outcomes, table != null));
+                () -> outcomes.stream().map(HealthText::json).toList(),
+                () -> HealthText.report(outcomes, table != null));
         List<TableName> failed = outcomes.stream()
                 .filter(outcome -> outcome.failure() != null)
                 .map(outcome -> outcome.table().name())
@@ -106,23 +102,15 @@ record IngestCommands(Invocation invocation, Output output) {
             throw new BadInput("--limit must be at least 1.", "Leave it out for 20.");
         }
         List<Duplicates.Key> keys = new Duplicates(named(table), invocation.session(), scanning.limits()).keys(limit);
-        output.result(
-                () -> JsonWriter.array(
-                        keys,
-                        key -> JsonWriter.object()
-                                .put("versions", key.versions())
-                                .put("partitions", key.partitions())
-                                .set(
-                                        "key",
-                                        JsonWriter.array(
-                                                key.parts(),
-                                                part -> part.<JsonNode>map(TextNode::valueOf)
-                                                        .orElse(NullNode.instance)))),
-                () -> new TextTable<>(keys)
-                        .left("KEY", Duplicates.Key::text)
-                        .number("VERSIONS", key -> key.versions())
-                        .number("PARTITIONS", key -> key.partitions())
-                        .orElse("No key has more than one row."));
+        var listing = new TextTable<>(keys, "No key has more than one row.")
+                .left("KEY", Duplicates.Key::text)
+                .right("VERSIONS", Duplicates.Key::versions)
+                .right("PARTITIONS", Duplicates.Key::partitions);
+        output.list(
+                listing,
+                key -> JsonObject.of("versions", key.versions())
+                        .put("partitions", key.partitions())
+                        .put("key", key.parts()));
     }
 
     @Command(name = "versions", description = "List the rows of one key. The row that a merge would keep comes first.")
@@ -134,28 +122,17 @@ record IngestCommands(Invocation invocation, Output output) {
                             description =
                                     "One value for each column of the key. Write \\N for NULL, and \\xff for a byte.")
                     List<String> key) {
-        List<Duplicates.Version> versions = new Duplicates(named(table), invocation.session(), ScanLimits.DEFAULT)
-                .versionsOf(key.stream()
-                        .map(part -> Optional.of(part)
-                                .filter(text -> !text.equals("\\N"))
-                                .map(Duplicates.Key::partFrom))
-                        .toList());
-        output.result(
-                () -> JsonWriter.array(versions, version -> {
-                    ObjectNode json = JsonWriter.object()
-                            .put("fate", version.fate().word())
-                            .put("version", version.version())
-                            .put("deleted", version.deleted())
-                            .put("part", version.part());
-                    version.values().forEach(json.putObject("values")::put);
-                    return json;
-                }),
-                () -> new TextTable<>(versions)
-                        .left("FATE", version -> version.fate().word() + (version.deleted() ? ", a delete" : ""))
-                        .right("VERSION", Duplicates.Version::version)
-                        .left("PART", Duplicates.Version::part)
-                        .left("WHAT DIFFERS", Duplicates.Version::valuesInWords)
-                        .orElse("No row has that key."));
+        List<Optional<String>> parts = key.stream()
+                .map(part ->
+                        Optional.of(part).filter(text -> !text.equals("\\N")).map(Duplicates.Key::partFrom))
+                .toList();
+        var duplicates = new Duplicates(named(table), invocation.session(), ScanLimits.DEFAULT);
+        var listing = new TextTable<>(duplicates.versionsOf(parts), "No row has that key.")
+                .left("FATE", version -> version.fate().word() + (version.deleted() ? ", a delete" : ""))
+                .right("VERSION", Duplicates.Version::version)
+                .left("PART", Duplicates.Version::part)
+                .left("WHAT DIFFERS", Duplicates.Version::valuesInWords);
+        output.list(listing, IngestCommands::json);
     }
 
     @Command(name = "merge", description = "Merge the partitions that have duplicates. This cannot be undone.")
@@ -169,15 +146,9 @@ record IngestCommands(Invocation invocation, Output output) {
                     List<String> partitions,
             @Mixin Scanning scanning) {
         TableName name = TableName.parse(table);
-        invocation
-                .carryOut(MergePlanner.plan(
-                        name,
-                        requireNonNullElse(partitions, List.of()),
-                        scanning.limits(),
-                        invocation.server(),
-                        invocation.job()))
-                .map(MergePlanner::outcomeOf)
-                .ifPresent(output::tell);
+        List<String> chosen = requireNonNullElse(partitions, List.of());
+        Plan plan = MergePlanner.plan(name, chosen, scanning.limits(), invocation.server(), invocation.job());
+        invocation.carryOut(plan).map(MergePlanner::outcomeOf).ifPresent(output::tell);
     }
 
     @Command(
@@ -205,14 +176,20 @@ record IngestCommands(Invocation invocation, Output output) {
                             description = "Run on every server of this cluster.")
                     String cluster) {
         TableName name = TableName.parse(table);
-        var request = new CurrentRows.Request(
-                view == null ? CurrentRows.Request.usualName(name) : TableName.parse(view),
-                requireNonNullElse(key, List.of()),
-                new OnCluster(cluster));
+        TableName viewName = view == null ? CurrentRows.Request.usualName(name) : TableName.parse(view);
+        var request = new CurrentRows.Request(viewName, requireNonNullElse(key, List.of()), new OnCluster(cluster));
         invocation.carryOut(CurrentRows.plan(name, request, invocation.server(), invocation.job()));
     }
 
     private CdcTable named(String table) {
         return CdcTables.named(TableName.parse(table), invocation.session());
+    }
+
+    private static JsonObject json(Duplicates.Version version) {
+        return JsonObject.of("fate", version.fate())
+                .put("version", version.version())
+                .put("deleted", version.deleted())
+                .put("part", version.part())
+                .put("values", version.values());
     }
 }

@@ -4,14 +4,20 @@ import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.BadInput;
+import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
+import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
+import dev.steward.meltano.StateTables;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.project.Setting;
 import dev.steward.profile.Secret;
+import dev.steward.protect.schedule.ScheduledBackup;
 import dev.steward.workbench.Connection;
+import dev.steward.workbench.Connections;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.util.Map;
@@ -20,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the commands of one run share: its job, its connection, and the way that plans are confirmed. */
 final class Invocation implements AutoCloseable {
-    private static final String SAVED = "saved:";
 
     private final Workbench workbench;
     private final Options options;
@@ -47,25 +52,43 @@ final class Invocation implements AutoCloseable {
         return job;
     }
 
+    Journal journal() {
+        return workbench.journal();
+    }
+
+    ScratchSpace scratch() {
+        return workbench.scratch();
+    }
+
+    Map<String, String> environment() {
+        return workbench.environment();
+    }
+
+    boolean isDryRun() {
+        return options.dryRun;
+    }
+
+    /** Guards a change that the server cannot refuse, because it is made elsewhere. A dry run passes. */
+    void refuseIfReadOnly(String change) {
+        if (options.readOnly && !options.dryRun) {
+            throw new Refusal("--read-only refuses every change.", "Leave --read-only out to " + change + ".");
+        }
+    }
+
     Optional<Destination> destination() {
         return options.destination(workbench.profiles(), output::warn);
     }
 
     Destination requiredDestination() {
-        return destination()
-                .orElseThrow(() -> new BadInput(
-                        "No server was named.",
-                        "Add --uri, --profile, --meltano-project or --sandbox, or set " + Setting.URI.variable()
-                                + "."));
+        String advice = "Add --uri, --profile, --meltano-project or --sandbox, or set " + Setting.URI.variable() + ".";
+        return destination().orElseThrow(() -> new BadInput("No server was named.", advice));
     }
 
     /** Connects on the first call. */
     Connection connection() {
         if (connection == null) {
-            connection = questions()
-                    .answering(
-                            requiredDestination(),
-                            destination -> workbench.connections().connect(destination, options.access(), job));
+            Connections all = workbench.connections();
+            connection = questions().answering(requiredDestination(), to -> all.connect(to, options.access(), job));
             connection.server().caveats().forEach(output::warn);
         }
         return connection;
@@ -79,6 +102,10 @@ final class Invocation implements AutoCloseable {
         return server().session(job);
     }
 
+    StateTables tables() {
+        return connection().tables();
+    }
+
     Repository repository(String location) {
         return repository(repositoryConfig(location));
     }
@@ -88,20 +115,17 @@ final class Invocation implements AutoCloseable {
     }
 
     Repository repository(RepositoryConfig config, Map<String, String> environment) {
-        return questions()
-                .open(config, environment)
-                .withArchivePassword(
-                        new Secret(workbench.environment().getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, "")));
+        var password = new Secret(environment().getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, ""));
+        return questions().open(config, environment).withArchivePassword(password);
     }
 
     RepositoryConfig repositoryConfig(String location) {
         RepositoryConfig given = options.repository.at(location);
-        return location.startsWith(SAVED)
-                ? given.over(workbench
-                        .places()
-                        .named(location.substring(SAVED.length()))
-                        .place())
-                : given;
+        if (!location.startsWith(ScheduledBackup.SAVED)) {
+            return given;
+        }
+        String name = location.substring(ScheduledBackup.SAVED.length());
+        return given.over(workbench.places().named(name).place());
     }
 
     LoginQuestions questions() {
@@ -115,12 +139,12 @@ final class Invocation implements AutoCloseable {
     /** Shows the plan, and applies it unless this is a dry run or the user declines. */
     Optional<JournalEntry> carryOut(Plan plan) {
         JournalEntry entry = options.dryRun || plan.isEmpty() ? null : confirmAndApply(plan);
+        String done = plan.remainder() == null ? "Done and checked." : "Done in part.";
         output.result(
                 () -> PlanText.json(plan, entry, output::guarded),
                 () -> entry == null
                         ? output.guarded(PlanText.text(plan))
-                        : (plan.remainder() == null ? "Done and checked." : "Done in part.") + " Journal entry "
-                                + entry.id() + ".");
+                        : done + " Journal entry " + entry.id() + ".");
         if (!options.dryRun) {
             plan.requireNoRemainder();
         }

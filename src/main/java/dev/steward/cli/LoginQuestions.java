@@ -17,20 +17,10 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** Asks the user what a connection still needs: trust in a new SSH server, and missing secrets. */
-final class LoginQuestions {
-    private final Options options;
-    private final Output output;
-    private final Job job;
-
-    LoginQuestions(Options options, Output output, Job job) {
-        this.options = options;
-        this.output = output;
-        this.job = job;
-    }
+record LoginQuestions(Options options, Output output, Job job) {
 
     /** Tries again after each answer. No question comes twice, so this ends. */
     <T> T answering(Destination start, Function<Destination, T> attempt) {
@@ -42,20 +32,20 @@ final class LoginQuestions {
             try {
                 return attempt.apply(remote);
             } catch (Failure failure) {
-                Optional<LoginSecret> wanted = Connections.secretWantedBy(failure);
+                LoginSecret wanted = Connections.secretWantedBy(failure).orElse(null);
                 if (failure instanceof UnknownHostKey unknown) {
                     trust(unknown);
                 } else if (failure instanceof Keychain.Shut && output.canAsk()) {
                     output.warn(failure.problem());
                     remote = remote.keeping(KeychainSecrets.NONE);
-                } else if (wanted.isPresent()
+                } else if (wanted != null
                         && output.canAsk()
-                        && wanted.orElseThrow().isMissingFrom(remote.settings())
-                        && asked.add(wanted.orElseThrow())) {
-                    if (wanted.orElseThrow() == LoginSecret.SSH_SECRET) {
+                        && wanted.isMissingFrom(remote.settings())
+                        && asked.add(wanted)) {
+                    if (wanted == LoginSecret.SSH_SECRET) {
                         output.tell(failure.problem());
                     }
-                    remote = ask(wanted.orElseThrow(), remote);
+                    remote = ask(wanted, remote);
                 } else {
                     throw failure;
                 }
@@ -78,11 +68,8 @@ final class LoginQuestions {
                 asked = true;
                 output.tell(refused.problem());
                 Path key = config.sftp().key();
-                config = config.with(new SftpLogin(
-                        key,
-                        output.askSecret(
-                                key == null ? "Type the SSH password: " : "Type the passphrase of " + key + ": ",
-                                job)));
+                String question = key == null ? "Type the SSH password: " : "Type the passphrase of " + key + ": ";
+                config = config.with(new SftpLogin(key, output.askSecret(question, job)));
             }
         }
     }

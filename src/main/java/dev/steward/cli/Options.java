@@ -15,13 +15,15 @@ import dev.steward.profile.Secret;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -39,70 +41,55 @@ final class Options {
     @Option(
             names = "--profile",
             paramLabel = "NAME",
-            scope = ScopeType.INHERIT,
             description = "A saved connection. Its password is in the keychain or STEWARD_PASSWORD.")
     @Nullable
     String profile;
 
-    @Option(
-            names = "--meltano-project",
-            paramLabel = "DIR",
-            scope = ScopeType.INHERIT,
-            description = "Connect as Meltano would in this project.")
+    @Option(names = "--meltano-project", paramLabel = "DIR", description = "Connect as Meltano would in this project.")
     @Nullable
     Path project;
 
     @Option(
             names = "--meltano-environment",
             paramLabel = "NAME",
-            scope = ScopeType.INHERIT,
             description = "The Meltano environment, like Meltano's --environment.")
     @Nullable
     String projectEnvironment;
 
-    @Option(
-            names = "--env-file",
-            paramLabel = "F",
-            scope = ScopeType.INHERIT,
-            description = "Read this file instead of the project's .env.")
+    @Option(names = "--env-file", paramLabel = "F", description = "Read this file instead of the project's .env.")
     @Nullable
     Path envFile;
 
-    @Option(names = "--sandbox", scope = ScopeType.INHERIT, description = "Use the embedded sample server.")
+    @Option(names = "--sandbox", description = "Use the embedded sample server.")
     boolean sandbox;
 
     @Option(
             names = "--state-schema",
             paramLabel = "DB",
-            scope = ScopeType.INHERIT,
             description = "The database with Meltano's tables (default: meltano).")
     @Nullable
     String stateSchema;
 
-    @Option(
-            names = "--state-table",
-            paramLabel = "NAME",
-            scope = ScopeType.INHERIT,
-            description = "Meltano's state table (default: state).")
+    @Option(names = "--state-table", paramLabel = "NAME", description = "Meltano's state table (default: state).")
     @Nullable
     String stateTable;
 
-    @Option(names = "--read-only", scope = ScopeType.INHERIT, description = "Refuse every change to the server.")
+    @Option(names = "--read-only", description = "Refuse every change to the server.")
     boolean readOnly;
 
-    @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print one JSON document.")
+    @Option(names = "--json", description = "Print one JSON document.")
     boolean json;
 
-    @Option(names = "--dry-run", scope = ScopeType.INHERIT, description = "Print the plan and change nothing.")
+    @Option(names = "--dry-run", description = "Print the plan and change nothing.")
     boolean dryRun;
 
-    @Option(names = "--yes", scope = ScopeType.INHERIT, description = "Apply the plan without asking.")
+    @Option(names = "--yes", description = "Apply the plan without asking.")
     boolean yes;
 
-    @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Show the stack trace of an internal error.")
+    @Option(names = "--verbose", description = "Show the stack trace of an internal error.")
     boolean verbose;
 
-    @Option(names = "--reveal", scope = ScopeType.INHERIT, description = "Print passwords and keys, too.")
+    @Option(names = "--reveal", description = "Print passwords and keys, too.")
     boolean reveal;
 
     @Mixin
@@ -120,6 +107,24 @@ final class Options {
         this.environment = environment;
     }
 
+    /** Adds these options to the root command, from which every other command inherits them. */
+    void addTo(CommandSpec root) {
+        for (OptionSpec option : CommandSpec.forAnnotatedObject(this).options()) {
+            root.addOption(option.toBuilder().scopeType(ScopeType.INHERIT).build());
+        }
+    }
+
+    /** The given tables, unless the options name others. */
+    StateTables tablesOr(StateTables usual) {
+        return new StateTables(
+                requireNonNullElse(stateSchema, usual.schema()), requireNonNullElse(stateTable, usual.table()));
+    }
+
+    /** Counts how many of some options that exclude each other are given. */
+    static int given(Boolean... options) {
+        return Collections.frequency(List.of(options), true);
+    }
+
     Server.Access access() {
         return readOnly ? Server.Access.READ_ONLY : Server.Access.READ_WRITE;
     }
@@ -133,11 +138,9 @@ final class Options {
         if (project == null) {
             return namesDestination() ? Optional.empty() : MeltanoSettings.fromEnvironment(environment);
         }
-        return Optional.of(new MeltanoProject(
-                        project,
-                        requireNonNullElse(projectEnvironment, ""),
-                        envFile == null ? null : envFile.toAbsolutePath())
-                .resolve(environment));
+        Path variables = envFile == null ? null : envFile.toAbsolutePath();
+        var meltano = new MeltanoProject(project, requireNonNullElse(projectEnvironment, ""), variables);
+        return Optional.of(meltano.resolve(environment));
     }
 
     /** From the options, or else from Meltano's variables. */
@@ -167,10 +170,7 @@ final class Options {
     }
 
     private void requireOneDestination() {
-        if (Stream.of(sandbox, profile != null, uri != null, project != null)
-                        .filter(given -> given)
-                        .count()
-                > 1) {
+        if (given(sandbox, profile != null, uri != null, project != null) > 1) {
             throw new BadInput(
                     "Only one of --uri, --profile, --meltano-project and --sandbox can be given.",
                     "Leave the others out.");
@@ -193,11 +193,7 @@ final class Options {
 
     /** The variables give the secrets that are not in the keychain. The keychain itself is opened only to connect. */
     private Destination.Remote adjusted(Destination.Remote given) {
-        Destination.Remote remote = given.with(
-                route.applyTo(given.settings(), mayUseSftp()),
-                new StateTables(
-                        requireNonNullElse(stateSchema, given.tables().schema()),
-                        requireNonNullElse(stateTable, given.tables().table())));
+        Destination.Remote remote = given.with(route.applyTo(given.settings(), mayUseSftp()), tablesOr(given.tables()));
         for (LoginSecret secret : LoginSecret.values()) {
             if (secret.isMissingFrom(remote.settings()) && !remote.kept().has(secret.word())) {
                 remote = remote.with(secret, new Secret(environment.getOrDefault(secret.variable(), "")));

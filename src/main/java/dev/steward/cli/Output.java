@@ -2,7 +2,6 @@ package dev.steward.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Blocking;
@@ -13,13 +12,9 @@ import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.sql.Secrets;
 import dev.steward.text.Utf8;
-import java.io.BufferedWriter;
-import java.io.PrintWriter;
-import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /** Results go to standard output; progress, messages and questions to standard error. */
 final class Output implements AutoCloseable {
@@ -39,13 +34,13 @@ final class Output implements AutoCloseable {
     }
 
     /** Prints the form that was asked for; the other is never built. */
-    void result(Supplier<? extends JsonNode> json, Supplier<String> text) {
-        document(options.json ? JsonWriter.indented(json.get()) : text.get());
+    void result(Supplier<?> json, Supplier<String> text) {
+        document(options.json ? JsonWriter.indented(JsonObject.nodeOf(json.get())) : text.get());
     }
 
     void sql(String statements) {
         String shown = guarded(statements);
-        result(() -> JsonWriter.object().put("sql", shown), () -> shown);
+        result(() -> JsonObject.of("sql", shown), () -> shown);
     }
 
     /** Hides what may be a credential, unless the user asked to see it. */
@@ -68,21 +63,19 @@ final class Output implements AutoCloseable {
     }
 
     /** Prints a list without ever holding all its text, which can be larger than the heap. */
-    <T> void list(List<T> items, Function<T, JsonNode> json, UnaryOperator<TextTable<T>> columns, String whenEmpty) {
-        if (items.isEmpty()) {
-            result(JsonWriter::array, () -> whenEmpty);
+    <T> void list(TextTable<T> table, Function<T, ?> json) {
+        if (table.rows().isEmpty()) {
+            result(table::rows, table::text);
             return;
         }
         progress.clear();
-        var out = new PrintWriter(new BufferedWriter(terminal.out(), 1 << 16));
         if (options.json) {
-            JsonWriter.indented(items, json, out);
-            out.println();
+            JsonWriter.indented(table.rows(), json.andThen(JsonObject::nodeOf), terminal.out());
         } else {
             // A table's cells are harmless already.
-            columns.apply(new TextTable<>(items)).lines().forEachOrdered(out::println);
+            table.writeTo(terminal.out()::print);
         }
-        out.flush();
+        terminal.out().println();
         requireWritten();
     }
 
@@ -102,7 +95,7 @@ final class Output implements AutoCloseable {
 
     /** Prints a note with its choices. */
     void tell(Note note) {
-        tell((note.isWarning() ? "Warning: " : "") + RemedyText.linesOf(note).collect(joining("\n")));
+        tell(RemedyText.labelledLinesOf(note).collect(joining("\n")));
     }
 
     void warn(String message) {

@@ -3,6 +3,7 @@ package dev.steward.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.Action;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
@@ -10,9 +11,10 @@ import dev.steward.meltano.edit.MovedStream;
 import dev.steward.restore.pipeline.PipelineGaps;
 import dev.steward.serverside.BackupAddress;
 import dev.steward.serverside.Location;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Prints what the pipelines need after their tables have got rows from a backup. */
 final class PipelineText {
@@ -33,29 +35,27 @@ final class PipelineText {
     static void tell(PipelineGaps gaps, Supplier<Location> place, Invocation invocation, Output output) {
         Optional<BackupAddress> address =
                 Optional.ofNullable(gaps.rewindable()).map(any -> BackupAddress.of(place.get(), invocation.session()));
-        tell(
-                gaps,
-                address.flatMap(known -> known.knownAmong(invocation.workbench().places()))
-                        .map(RepositoryConfig::location)
-                        .orElse("REPO"),
-                address.map(BackupAddress::name).orElse("NAME"),
-                output);
+        SavedRepositories saved = invocation.workbench().places();
+        Optional<String> repository =
+                address.flatMap(known -> known.knownAmong(saved)).map(RepositoryConfig::location);
+        tell(gaps, repository.orElse("REPO"), address.map(BackupAddress::name).orElse("NAME"), output);
     }
 
     /** One command for each state that has matching streams. If none matches, the user fills in the state and the stream. */
     private static Remedy commandsFor(PipelineGaps.Rewindable rewindable, String repository, String backup) {
         String start = quoted(repository) + " " + quoted(backup) + " ";
-        Stream<String> ends = rewindable.matching().isEmpty()
-                ? Stream.of("ID --stream S")
-                : MovedStream.byState(rewindable.matching()).entrySet().stream()
-                        .map(state -> quoted(state.getKey())
-                                + state.getValue().stream()
-                                        .map(stream -> " --stream " + quoted(stream))
-                                        .collect(joining()));
-        return new Remedy(
-                "Use the same options for the connection and the repository.",
-                ends.map(end -> new Remedy.Choice(Action.REWIND_STATE, start + end))
-                        .toList());
+        var commands = new ArrayList<String>();
+        MovedStream.byState(rewindable.matching())
+                .forEach((state, streams) -> commands.add(streams.stream()
+                        .map(PipelineText::quoted)
+                        .collect(joining(" --stream ", quoted(state) + " --stream ", ""))));
+        if (commands.isEmpty()) {
+            commands.add("ID --stream S");
+        }
+        List<Remedy.Choice> choices = commands.stream()
+                .map(end -> new Remedy.Choice(Action.REWIND_STATE, start + end))
+                .toList();
+        return new Remedy("Use the same options for the connection and the repository.", choices);
     }
 
     /** A state ID or a stream's name can hold anything, and the user pastes the command into a shell. */

@@ -32,16 +32,15 @@ final class RecoverCommand implements Runnable {
     @Override
     public void run() {
         Server server = invocation.server();
-        Journal.Contents journal = invocation.workbench().journal().read();
+        Journal.Contents journal = invocation.journal().read();
+        String problem = entryId == null
+                ? "No restore on this server was left halfway."
+                : "Entry " + entryId + " is no unfinished restore on this server.";
+        var none = new Refusal(problem, Remedy.of("The journal lists all changes.", Action.SHOW_JOURNAL));
         JournalEntry entry = UnfinishedEntries.listedOn(journal, server.id()).stream()
                 .filter(open -> entryId == null || open.id().equals(entryId))
                 .findFirst()
-                .orElseThrow(() -> journal.damage()
-                        .orElseGet(() -> new Refusal(
-                                entryId == null
-                                        ? "No restore on this server was left halfway."
-                                        : "Entry " + entryId + " is no unfinished restore on this server.",
-                                Remedy.of("The journal lists all changes.", Action.SHOW_JOURNAL))));
-        invocation.carryOut(UnfinishedWork.finish(entry, invocation.workbench().journal(), server, invocation.job()));
+                .orElseThrow(() -> journal.damage().orElse(none));
+        invocation.carryOut(UnfinishedWork.finish(entry, invocation.journal(), server, invocation.job()));
     }
 }

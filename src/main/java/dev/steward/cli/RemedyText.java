@@ -24,9 +24,13 @@ final class RemedyText {
                         + (spelling(choice).startsWith("--") ? command : "") + spelling(choice));
     }
 
-    /** A note's sentences, and then its choices. */
-    static Stream<String> linesOf(Note note) {
-        return Stream.concat(Stream.of(note.sentences()), choices(note.remedy()));
+    /** A note's sentences after the prefix, and then its choices. */
+    static Stream<String> linesOf(String prefix, Note note) {
+        return Stream.concat(Stream.of(prefix + note.sentences()), choices(note.remedy()));
+    }
+
+    static Stream<String> labelledLinesOf(Note note) {
+        return linesOf(note.isWarning() ? "Warning: " : "", note);
     }
 
     static String spelling(Remedy.Choice choice) {

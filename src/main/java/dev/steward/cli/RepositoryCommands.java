@@ -3,23 +3,16 @@ package dev.steward.cli;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.BadInput;
-import dev.steward.json.JsonWriter;
-import java.util.List;
+import dev.steward.profile.KeychainSecrets;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "repository",
+        addMethodSubcommands = false,
         description = "Save a repository's location and options, to use saved:NAME in place of REPO.")
-final class RepositoryCommands {
-    private final Invocation invocation;
-    private final Output output;
-
-    RepositoryCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record RepositoryCommands(Invocation invocation, Output output) {
 
     @Command(name = "save", description = "Save a repository with its options.")
     void save(
@@ -31,9 +24,7 @@ final class RepositoryCommands {
                             description =
                                     "Keep AWS_SECRET_ACCESS_KEY, STEWARD_SSH_PASSWORD and STEWARD_BACKUP_KEY in the keychain.")
                     boolean keep) {
-        RepositoryConfig config = invocation
-                .repositoryConfig(location)
-                .forSaving(invocation.workbench().environment(), keep);
+        RepositoryConfig config = invocation.repositoryConfig(location).forSaving(invocation.environment(), keep);
         if (keep
                 && config.key().isEmpty()
                 && config.s3().secretKey().isEmpty()
@@ -44,9 +35,9 @@ final class RepositoryCommands {
                             + RepositoryConfig.KEY_VARIABLE + ".");
         }
         // So that a malformed key or address is not saved.
-        invocation.questions().open(config, invocation.workbench().environment());
+        invocation.questions().open(config, invocation.environment());
         var given = new SavedRepositories.Named(name, config);
-        boolean real = !invocation.options().dryRun;
+        boolean real = !invocation.isDryRun();
         SavedRepositories.Named named = keep && real ? saved().keepSecrets(given, invocation.job()) : given;
         if (real) {
             saved().save(named, invocation.job());
@@ -58,19 +49,12 @@ final class RepositoryCommands {
 
     @Command(name = "list", description = "List the saved repositories.")
     void list() {
-        List<SavedRepositories.Named> all = saved().list();
+        var table = new TextTable<>(saved().list(), "No repositories.")
+                .left("NAME", SavedRepositories.Named::name)
+                .left("LOCATION", named -> named.place().location())
+                .left("IN THE KEYCHAIN", named -> kindsOf(named.place().kept()));
         saved().setAside().forEach(output::warn);
-        output.result(
-                () -> JsonWriter.array(all, SavedRepositories::toJson),
-                () -> new TextTable<>(all)
-                        .left("NAME", SavedRepositories.Named::name)
-                        .left("LOCATION", named -> named.place().location())
-                        .left(
-                                "IN THE KEYCHAIN",
-                                named -> String.join(
-                                                ", ", named.place().kept().ids().keySet())
-                                        .replace('_', ' '))
-                        .orElse("No repositories."));
+        output.list(table, SavedRepositories::toJson);
     }
 
     @Command(
@@ -78,15 +62,19 @@ final class RepositoryCommands {
             description = "Remove a saved repository. Its backups stay, and so does its key in the keychain.")
     void forget(@Parameters(paramLabel = "NAME", description = "The repository.") String name) {
         SavedRepositories.Named named = saved().named(name);
-        if (!invocation.options().dryRun) {
+        if (!invocation.isDryRun()) {
             saved().forget(name, invocation.job());
         }
         output.result(
                 () -> SavedRepositories.toJson(named),
-                () -> (invocation.options().dryRun ? "Would forget" : "Forgot") + " repository " + name + ".");
+                () -> (invocation.isDryRun() ? "Would forget" : "Forgot") + " repository " + name + ".");
     }
 
     private SavedRepositories saved() {
         return invocation.workbench().places();
+    }
+
+    private static String kindsOf(KeychainSecrets kept) {
+        return String.join(", ", kept.ids().keySet()).replace('_', ' ');
     }
 }

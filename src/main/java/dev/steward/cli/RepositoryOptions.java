@@ -12,14 +12,12 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ScopeType;
 
 /** How a repository is reached and opened. Like all options, they may stand before or after the command. */
 final class RepositoryOptions {
     @Option(
             names = "--key-file",
             paramLabel = "F",
-            scope = ScopeType.INHERIT,
             description = "A file with the 32-byte key that opens backups and encrypts new ones.")
     @Nullable
     Path keyFile;
@@ -27,7 +25,6 @@ final class RepositoryOptions {
     @Option(
             names = {"--ch-backup-config", "--altinity-config"},
             paramLabel = "F",
-            scope = ScopeType.INHERIT,
             description = "Take the location, keys and settings from the file of ch-backup or clickhouse-backup.")
     @Nullable
     Path config;
@@ -35,7 +32,6 @@ final class RepositoryOptions {
     @Option(
             names = "--chunk-size",
             paramLabel = "BYTES",
-            scope = ScopeType.INHERIT,
             description = "The chunk size of the encryption (default: 8388608).")
     @Nullable
     Long chunkSize;
@@ -43,14 +39,12 @@ final class RepositoryOptions {
     @Option(
             names = "--s3-endpoint",
             paramLabel = "URL",
-            scope = ScopeType.INHERIT,
             description = "The S3 endpoint, for a store other than Amazon's.")
     String endpoint = "";
 
     @Option(
             names = "--s3-region",
             paramLabel = "NAME",
-            scope = ScopeType.INHERIT,
             description = "The S3 region (default: AWS_REGION, or the AWS profile's).")
     String region = "";
 
@@ -58,7 +52,6 @@ final class RepositoryOptions {
             names = "--s3-path-style",
             paramLabel = "BOOL",
             arity = "1",
-            scope = ScopeType.INHERIT,
             description = "Put the bucket in the URL's path (default: true with an endpoint).")
     @Nullable
     Boolean pathStyle;
@@ -66,21 +59,18 @@ final class RepositoryOptions {
     @Option(
             names = "--aws-profile",
             paramLabel = "NAME",
-            scope = ScopeType.INHERIT,
             description = "The AWS profile with the S3 keys (default: AWS_PROFILE).")
     String profile = "";
 
     @Option(
             names = "--macro",
             paramLabel = "NAME=VALUE",
-            scope = ScopeType.INHERIT,
             description = "The value of a macro in clickhouse-backup's path. Repeatable.")
     Map<String, String> macros = new HashMap<>();
 
     @Option(
             names = "--sftp-key",
             paramLabel = "F",
-            scope = ScopeType.INHERIT,
             description = "The private key for an sftp:// repository (default: --ssh-key).")
     @Nullable
     Path sftpKey;
@@ -107,14 +97,11 @@ final class RepositoryOptions {
         }
         // The key of a tunnel does not override the key in a saved repository or in a configuration file.
         boolean takesSshKey = location.startsWith("sftp://") || (route.ssh == null && mayUseSftp(location));
-        RepositoryConfig given = new RepositoryConfig(
-                        location,
-                        new S3Settings(endpoint, region, pathStyle, profile, "", Secret.NONE),
-                        Secret.NONE,
-                        keyFile,
-                        requireNonNullElse(chunkSize, 0L),
-                        config)
-                .with(new SftpLogin(sftpKey == null && takesSshKey ? route.sshKey : sftpKey, Secret.NONE));
+        var s3 = new S3Settings(endpoint, region, pathStyle, profile, "", Secret.NONE);
+        var sftp = new SftpLogin(sftpKey == null && takesSshKey ? route.sshKey : sftpKey, Secret.NONE);
+        long chunkBytes = requireNonNullElse(chunkSize, 0L);
+        RepositoryConfig given =
+                new RepositoryConfig(location, s3, Secret.NONE, keyFile, chunkBytes, config).with(sftp);
         return macros.isEmpty() ? given : given.withMacros(macros);
     }
 }

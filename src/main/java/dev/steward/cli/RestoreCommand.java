@@ -142,16 +142,9 @@ final class RestoreCommand implements Runnable {
         RestoreRequest request = Parallel.resultOf(reading);
         Plan plan = invocation.workbench().planRestore(request, connection, invocation.job());
         if (invocation.carryOut(plan).isPresent()) {
-            PipelineText.tell(
-                    PipelineGaps.after(
-                            request,
-                            plan,
-                            connection.tables(),
-                            invocation.workbench().scratch(),
-                            invocation.session()),
-                    named.location,
-                    named.name,
-                    output);
+            PipelineGaps gaps =
+                    PipelineGaps.after(request, plan, connection.tables(), invocation.scratch(), invocation.session());
+            PipelineText.tell(gaps, named.location, named.name, output);
         }
     }
 
@@ -200,15 +193,15 @@ final class RestoreCommand implements Runnable {
             JsonNode given = JsonReader.read(TextFile.read(secrets, 4_000_000));
             return backup.objects().stream()
                     .filter(id -> given.has(id.toString()))
-                    .collect(toMap(
-                            id -> id,
-                            id -> given.path(id.toString())
-                                    .valueStream()
-                                    .map(value -> new Secret(
-                                            value.isTextual() ? value.textValue() : JsonWriter.compact(value)))
-                                    .toList()));
+                    .collect(toMap(id -> id, id -> secretsIn(given.path(id.toString()))));
         } catch (InvalidJson e) {
             throw e.in(secrets.toString());
         }
+    }
+
+    private static List<Secret> secretsIn(JsonNode values) {
+        return values.valueStream()
+                .map(value -> new Secret(value.isTextual() ? value.textValue() : JsonWriter.compact(value)))
+                .toList();
     }
 }

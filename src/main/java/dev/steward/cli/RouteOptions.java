@@ -12,58 +12,40 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ScopeType;
 
 /** TLS and the SSH tunnel. Each option overrides the profile's setting. */
 final class RouteOptions {
-    @Option(
-            names = "--tls-ca",
-            paramLabel = "F",
-            scope = ScopeType.INHERIT,
-            description = "Trust only the issuers in this PEM file.")
+    @Option(names = "--tls-ca", paramLabel = "F", description = "Trust only the issuers in this PEM file.")
     @Nullable
     Path authority;
 
     @Option(
             names = "--tls-name",
             paramLabel = "HOST",
-            scope = ScopeType.INHERIT,
             description = "The name on the server's certificate, if not the host.")
     @Nullable
     String name;
 
-    @Option(
-            names = "--tls-cert",
-            paramLabel = "F",
-            scope = ScopeType.INHERIT,
-            description = "A client certificate: PEM or PKCS #12.")
+    @Option(names = "--tls-cert", paramLabel = "F", description = "A client certificate: PEM or PKCS #12.")
     @Nullable
     Path certificate;
 
     @Option(
             names = "--tls-key",
             paramLabel = "F",
-            scope = ScopeType.INHERIT,
             description = "The client certificate's key. STEWARD_TLS_PASSPHRASE gives its passphrase.")
     @Nullable
     Path key;
 
-    @Option(
-            names = "--tls-login",
-            scope = ScopeType.INHERIT,
-            description = "Log in by the certificate, without a password.")
+    @Option(names = "--tls-login", description = "Log in by the certificate, without a password.")
     boolean login;
 
-    @Option(
-            names = "--tls-no-verify",
-            scope = ScopeType.INHERIT,
-            description = "Accept any server certificate. This is not safe.")
+    @Option(names = "--tls-no-verify", description = "Accept any server certificate. This is not safe.")
     boolean unverified;
 
     @Option(
             names = "--ssh",
             paramLabel = "USER@HOST",
-            scope = ScopeType.INHERIT,
             description = "Tunnel through this server or Host of ~/.ssh/config, with :PORT if needed.")
     @Nullable
     String ssh;
@@ -71,7 +53,6 @@ final class RouteOptions {
     @Option(
             names = "--ssh-key",
             paramLabel = "F",
-            scope = ScopeType.INHERIT,
             description = "A private key. STEWARD_SSH_PASSWORD gives its passphrase, or else the SSH password.")
     @Nullable
     Path sshKey;
@@ -79,7 +60,6 @@ final class RouteOptions {
     @Option(
             names = "--ssh-host-key",
             paramLabel = "SHA256:...",
-            scope = ScopeType.INHERIT,
             description = "Trust a new SSH server if it has this fingerprint. Repeat it for jump hosts.")
     @Nullable
     List<String> hostKeys;
@@ -112,16 +92,11 @@ final class RouteOptions {
                     "--ssh-host-key is not a fingerprint.",
                     "Give it as ssh-keygen -l prints it, beginning with SHA256:.");
         }
-        return settings.withTls(tls)
-                .through(
-                        tunnel == null
-                                ? null
-                                : new SshSettings(
-                                        tunnel.host(),
-                                        tunnel.port(),
-                                        tunnel.user(),
-                                        fileOr(sshKey, tunnel.key()),
-                                        tunnel.secret()));
+        if (tunnel != null) {
+            tunnel = new SshSettings(
+                    tunnel.host(), tunnel.port(), tunnel.user(), fileOr(sshKey, tunnel.key()), tunnel.secret());
+        }
+        return settings.withTls(tls).through(tunnel);
     }
 
     private static @Nullable Path fileOr(@Nullable Path given, @Nullable Path saved) {

@@ -24,7 +24,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "rows", description = "Compare a live table with a backup, and put back only what was lost.")
+@Command(
+        name = "rows",
+        addMethodSubcommands = false,
+        description = "Compare a live table with a backup, and put back only what was lost.")
 record RowCommands(Invocation invocation, Output output) {
     private static final String KEY_HELP =
             "A column of the key that identifies a row. May be repeated. Default: the sorting key.";
@@ -70,13 +73,9 @@ record RowCommands(Invocation invocation, Output output) {
                         default -> gaps.has(action);
                     })
                     .toList());
-            return new CompareRequest(
-                    TableName.parse(table),
-                    shard == null ? whole : whole.ofShard(shard),
-                    key,
-                    filter,
-                    columns.stream().distinct().toList(),
-                    options);
+            Backup backup = shard == null ? whole : whole.ofShard(shard);
+            List<String> distinct = columns.stream().distinct().toList();
+            return new CompareRequest(TableName.parse(table), backup, key, filter, distinct, options);
         }
     }
 
@@ -108,16 +107,10 @@ record RowCommands(Invocation invocation, Output output) {
             @Option(names = "--accept-loss", description = ACCEPT_HELP) boolean acceptLoss) {
         CompareRequest request = compared.request(acceptLoss, invocation);
         if (repair(request, new RepairOptions(changed, fireViews, acceptLoss)).isPresent()) {
-            PipelineText.tell(
-                    PipelineGaps.afterRepair(
-                            request.table(),
-                            requireNonNull(request.backup()),
-                            invocation.connection().tables(),
-                            invocation.workbench().scratch(),
-                            invocation.session()),
-                    compared.named.location,
-                    compared.named.name,
-                    output);
+            Backup backup = requireNonNull(request.backup());
+            PipelineGaps gaps = PipelineGaps.afterRepair(
+                    request.table(), backup, invocation.tables(), invocation.scratch(), invocation.session());
+            PipelineText.tell(gaps, compared.named.location, compared.named.name, output);
         }
     }
 
@@ -130,15 +123,10 @@ record RowCommands(Invocation invocation, Output output) {
             @Option(names = "--where", paramLabel = "EXPR", defaultValue = "", description = WHERE_HELP) String where,
             @Option(names = "--fire-views", description = VIEWS_HELP) boolean fireViews,
             @Option(names = "--accept-loss", description = ACCEPT_HELP) boolean acceptLoss) {
-        repair(
-                new CompareRequest(
-                        TableName.parse(table),
-                        null,
-                        requireNonNullElse(key, List.of()),
-                        RowFilter.parse(where),
-                        List.of(),
-                        RestoreOptions.DEFAULT),
-                new RepairOptions(false, fireViews, acceptLoss));
+        List<String> columns = requireNonNullElse(key, List.of());
+        var request = new CompareRequest(
+                TableName.parse(table), null, columns, RowFilter.parse(where), List.of(), RestoreOptions.DEFAULT);
+        repair(request, new RepairOptions(false, fireViews, acceptLoss));
     }
 
     private RowDiff compare(CompareRequest request) {

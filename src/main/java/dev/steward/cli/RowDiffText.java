@@ -1,16 +1,14 @@
 package dev.steward.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.job.Job;
-import dev.steward.json.JsonWriter;
 import dev.steward.repair.ColumnMatch;
 import dev.steward.repair.RowCounts;
 import dev.steward.repair.RowDiff;
 import dev.steward.repair.RowSamples;
 import dev.steward.repair.Verdict;
-import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -19,32 +17,24 @@ import org.apache.commons.lang3.StringUtils;
 final class RowDiffText {
     private RowDiffText() {}
 
-    static ObjectNode json(RowDiff diff, List<RowDiff.PartitionCounts> partitions) {
+    static JsonObject json(RowDiff diff, List<RowDiff.PartitionCounts> partitions) {
         ColumnMatch columns = diff.columns();
-        ObjectNode renamed = JsonWriter.object();
+        var renamed = new JsonObject();
         columns.earlierNames().forEach((now, then) -> {
             if (!now.equals(then)) {
                 renamed.put(then, now);
             }
         });
-        return with(RowDiff.totalOf(partitions), JsonWriter.object())
-                .<ObjectNode>set("key", JsonWriter.strings(diff.key()))
-                .<ObjectNode>set(
-                        "columns",
-                        JsonWriter.object()
-                                .<ObjectNode>set("added", JsonWriter.strings(columns.added()))
-                                .<ObjectNode>set("dropped", JsonWriter.strings(columns.dropped()))
-                                .<ObjectNode>set("retyped", JsonWriter.strings(columns.retyped()))
-                                .set("renamed", renamed))
-                .set(
-                        "partitions",
-                        JsonWriter.array(
-                                partitions,
-                                partition -> with(
-                                        partition.counts(),
-                                        JsonWriter.object()
-                                                .put("partition", partition.id())
-                                                .put("value", partition.label()))));
+        JsonObject changes = JsonObject.of("added", columns.added())
+                .put("dropped", columns.dropped())
+                .put("retyped", columns.retyped())
+                .put("renamed", renamed);
+        Function<RowDiff.PartitionCounts, JsonObject> each = partition -> with(
+                partition.counts(), JsonObject.of("partition", partition.id()).put("value", partition.label()));
+        return with(RowDiff.totalOf(partitions), new JsonObject())
+                .put("key", diff.key())
+                .put("columns", changes)
+                .putEach("partitions", partitions, each);
     }
 
     static String text(RowDiff diff, List<RowDiff.PartitionCounts> partitions, int samples, Job job) {
@@ -54,15 +44,13 @@ final class RowDiffText {
                 .toList();
         var sections = new ArrayList<>(diff.columns().inWords());
         if (!found.isEmpty()) {
-            var table = new TextTable<>(partitions.stream()
+            List<RowDiff.PartitionCounts> differing = partitions.stream()
                     .filter(partition -> !partition.counts().differing().isEmpty())
-                    .toList());
-            table.left("PARTITION", RowDiff.PartitionCounts::id);
-            found.forEach(verdict -> table.right(
-                    verdict.name(),
-                    partition -> Amounts.number(partition.counts().of(verdict))));
-            table.right("SAME", partition -> Amounts.number(partition.counts().same()));
-            sections.add(table.orElse(""));
+                    .toList();
+            var table = new TextTable<>(differing, "").left("PARTITION", RowDiff.PartitionCounts::id);
+            found.forEach(
+                    verdict -> table.right(verdict.name(), each -> each.counts().of(verdict)));
+            sections.add(table.right("SAME", each -> each.counts().same()).text());
             sections.add(samplesOf(diff.samples(), found, samples, job));
         }
         sections.add("Rows of " + diff.request().table() + ": " + total.inWords() + ".");
@@ -72,23 +60,25 @@ final class RowDiffText {
     /** A star marks each value that differs. */
     private static String samplesOf(RowSamples rows, List<Verdict> verdicts, int limit, Job job) {
         record Line(RowSamples.Sample sample, String side, List<String> values) {}
-        var table = new TextTable<>(verdicts.stream()
+        List<Line> lines = verdicts.stream()
                 .flatMap(verdict -> rows.of(verdict, limit, job).stream())
                 .flatMap(sample -> Stream.of(
                         new Line(sample, "backup", sample.earlier()), new Line(sample, "live", sample.live())))
                 .filter(line -> !line.values.isEmpty())
-                .toList());
-        table.left("SAMPLE", line -> line.sample.verdict().word()).left("SIDE", Line::side);
+                .toList();
+        var table = new TextTable<>(lines, "")
+                .left("SAMPLE", line -> line.sample.verdict().word())
+                .left("SIDE", Line::side);
         IntStream.range(0, rows.columns().size())
                 .forEach(at -> table.left(
                         rows.columns().get(at),
                         line -> StringUtils.abbreviate(line.values.get(at), 40)
                                 + (line.sample.differingColumns().contains(at) ? " *" : "")));
-        return table.orElse("");
+        return table.text();
     }
 
     /** A newer version is a changed row too. */
-    private static ObjectNode with(RowCounts counts, ObjectNode json) {
+    private static JsonObject with(RowCounts counts, JsonObject json) {
         Stream.of(Verdict.values()).forEach(verdict -> json.put(verdict.word(), counts.of(verdict)));
         return json.put("changed", counts.of(Verdict.CHANGED) + counts.of(Verdict.NEWER))
                 .put("same", counts.same());

@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -147,25 +146,17 @@ final class ScheduleAddCommand implements Runnable {
         var timetable = new Timetable(cron, zone == null ? ZoneId.systemDefault() : Timetable.zoneNamed(zone));
         Optional<Schedule> former = schedules.find(name).filter(any -> replace);
         ScheduledBackup backup = backup();
+        KeychainSecrets kept =
+                former.filter(any -> webhook).map(old -> old.options().kept()).orElse(KeychainSecrets.NONE);
         var options = new RunOptions(
-                RunOptions.retentionOf(count, days, weeks, months),
-                bandwidth,
-                rehearsalDays,
-                webhook,
-                former.filter(any -> webhook)
-                        .map(schedule -> schedule.options().kept())
-                        .orElse(KeychainSecrets.NONE));
+                RunOptions.retentionOf(count, days, weeks, months), bandwidth, rehearsalDays, webhook, kept);
         Schedule schedule = former.orElseGet(() -> Schedule.fresh(name, backup, timetable, options, now));
         schedules.requireFree(schedule);
-        Optional<Webhook> toKeep = webhookToKeep();
-        boolean real = !invocation.options().dryRun;
-        Schedule changed = schedule.changed(
-                backup,
-                timetable,
-                toKeep.filter(any -> real)
-                        .map(urls -> schedules.keepWebhook(name, options, urls, invocation.job()))
-                        .orElse(options),
-                now);
+        Webhook urls = keep ? webhookToKeep() : null;
+        boolean real = !invocation.isDryRun();
+        RunOptions saved =
+                real && urls != null ? schedules.keepWebhook(name, options, urls, invocation.job()) : options;
+        Schedule changed = schedule.changed(backup, timetable, saved, now);
         if (real) {
             schedules.save(changed, invocation.job());
         }
@@ -179,11 +170,7 @@ final class ScheduleAddCommand implements Runnable {
     }
 
     private ScheduledBackup backup() {
-        if (Stream.of(rows, !rowsOf.isEmpty(), schemaOnly)
-                                .filter(given -> given)
-                                .count()
-                        > 1
-                || (incremental && (full || schemaOnly))) {
+        if (Options.given(rows, !rowsOf.isEmpty(), schemaOnly) > 1 || (incremental && (full || schemaOnly))) {
             throw new BadInput(
                     "The options for the rows contradict each other.",
                     "Give at most one of --rows, --rows-of and --schema-only, and --incremental with neither --full nor --schema-only.");
@@ -193,7 +180,7 @@ final class ScheduleAddCommand implements Runnable {
         if (!tablesWithRows.stream().allMatch(selection::covers)) {
             throw new BadInput("--rows-of names a table that the schedule does not back up.", "Choose that table too.");
         }
-        Map<String, String> environment = invocation.workbench().environment();
+        Map<String, String> environment = invocation.environment();
         RepositoryConfig whole = invocation.repositoryConfig(location);
         RepositoryConfig given = invocation.options().repository.at(location).forSaving(environment, false);
         if (location.isBlank() && whole.chBackupConfig() == null) {
@@ -229,15 +216,12 @@ final class ScheduleAddCommand implements Runnable {
         return "";
     }
 
-    private Optional<Webhook> webhookToKeep() {
-        if (!keep) {
-            return Optional.empty();
-        }
-        Webhook urls = Webhook.in(invocation.workbench().environment());
+    private Webhook webhookToKeep() {
+        Webhook urls = Webhook.in(invocation.environment());
         if (!webhook || urls.url().isEmpty()) {
             throw new BadInput(
                     "There is no webhook URL to keep.", "Add --webhook, and set " + Webhook.URL_VARIABLE + ".");
         }
-        return Optional.of(urls);
+        return urls;
     }
 }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
-import dev.steward.failure.Refusal;
 import dev.steward.json.JsonWriter;
 import dev.steward.protect.schedule.InstallPlan;
 import dev.steward.protect.schedule.Installer;
@@ -13,7 +12,9 @@ import dev.steward.protect.schedule.Run;
 import dev.steward.protect.schedule.Schedule;
 import dev.steward.protect.schedule.ScheduleRunner;
 import dev.steward.protect.schedule.ScheduleStatus;
+import dev.steward.protect.schedule.ScheduledBackup;
 import dev.steward.protect.schedule.Schedules;
+import dev.steward.protect.schedule.Timetable;
 import dev.steward.protect.schedule.system.SystemScheduler;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
@@ -39,39 +40,16 @@ record ScheduleCommands(Invocation invocation, Output output) {
     @Command(name = "list", description = "List the schedules, with their last and next runs.")
     void list() {
         List<ScheduleStatus> all = schedules().statuses();
-        output.result(
-                () -> JsonWriter.array(
-                        all,
-                        status -> Schedules.toJson(status.schedule())
-                                .put("status", status.state().word())
-                                .put(
-                                        "next_run",
-                                        status.next().map(Instant::toString).orElse(null))
-                                .put(
-                                        "secrets_file",
-                                        schedules()
-                                                .secretsFileOf(status.schedule().name())
-                                                .toString())
-                                .set("last_run", status.last().map(Run::summary).orElse(null))),
-                () -> new TextTable<>(all)
-                        .left("NAME", status -> status.schedule().name())
-                        .left("STATUS", status -> status.state().word())
-                        .left(
-                                "WHEN",
-                                status -> status.schedule().timetable().inWords() + " ("
-                                        + status.schedule().timetable().zone() + ")")
-                        .left(
-                                "LAST RUN",
-                                status -> status.last()
-                                        .map(run -> Times.relative(run.startedAt(), status.now()))
-                                        .orElse(""))
-                        .left(
-                                "NEXT RUN",
-                                status -> status.next().map(Times::exact).orElse(""))
-                        .left("SERVER", status -> status.schedule().backup().server())
-                        .left("REPOSITORY", status -> status.schedule().backup().destination())
-                        .left("KEEPS", status -> status.schedule().options().keeps())
-                        .orElse("No schedules."));
+        var table = new TextTable<>(all, "No schedules.")
+                .left("NAME", status -> status.schedule().name())
+                .left("STATUS", ScheduleStatus::state)
+                .left("WHEN", status -> inWords(status.schedule().timetable()))
+                .left("LAST RUN", status -> status.last().map(run -> Times.relative(run.startedAt(), status.now())))
+                .left("NEXT RUN", ScheduleStatus::next)
+                .left("SERVER", status -> status.schedule().backup().server())
+                .left("REPOSITORY", status -> status.schedule().backup().destination())
+                .left("KEEPS", status -> status.schedule().options().keeps());
+        output.list(table, this::toJson);
         all.stream()
                 .filter(ScheduleStatus::needsAttention)
                 .forEach(status -> output.warn(status.headline() + " " + status.detail()));
@@ -84,15 +62,13 @@ record ScheduleCommands(Invocation invocation, Output output) {
     @Command(name = "history", description = "List the runs of a schedule, newest first.")
     void history(@Parameters(paramLabel = "NAME", description = NAME_HELP) String name) {
         List<Run> runs = schedules().runsOf(schedules().named(name));
-        output.result(
-                () -> JsonWriter.array(runs, Run::summary),
-                () -> new TextTable<>(runs)
-                        .left("STARTED", run -> Times.exact(run.startedAt()))
-                        .left("RESULT", run -> run.outcome().word())
-                        .right("TOOK", run -> run.took().map(Times::span).orElse(""))
-                        .left("BACKUP", Run::backup)
-                        .left("MESSAGE", run -> run.message().replace('\n', ' '))
-                        .orElse("Schedule " + name + " has not run yet."));
+        var table = new TextTable<>(runs, "Schedule " + name + " has not run yet.")
+                .left("STARTED", Run::startedAt)
+                .left("RESULT", Run::outcome)
+                .right("TOOK", run -> run.took().map(Times::span))
+                .left("BACKUP", Run::backup)
+                .left("MESSAGE", run -> run.message().replace('\n', ' '));
+        output.list(table, Run::summary);
     }
 
     @Command(name = "run", description = "Run one schedule now, or all that are due. It asks nothing.")
@@ -107,11 +83,11 @@ record ScheduleCommands(Invocation invocation, Output output) {
                     "Give either the name of a schedule or --due.", "See steward schedule list for the names.");
         }
         ScheduleRunner runner = invocation.workbench().scheduleRunner();
-        if (invocation.options().dryRun) {
+        if (invocation.isDryRun()) {
             printPlan(name == null ? runner.due() : List.of(schedules().named(name)));
             return;
         }
-        requireChangesAllowed();
+        invocation.refuseIfReadOnly("run a schedule, which may delete backups");
         List<ScheduleRunner.Ended> ended =
                 name == null ? runner.runDue(invocation.job()) : List.of(runner.run(name, invocation.job()));
         ended.forEach(one -> one.run().warnings().forEach(output::warn));
@@ -161,10 +137,8 @@ record ScheduleCommands(Invocation invocation, Output output) {
                             description = "cron, systemd or launchd. Default: the one that fits this system.")
                     String scheduler,
             @Option(names = "--force", description = "Install even though a schedule lacks a secret.") boolean force) {
-        boolean real = !invocation.options().dryRun;
-        if (real) {
-            requireChangesAllowed();
-        }
+        boolean real = !invocation.isDryRun();
+        invocation.refuseIfReadOnly("install schedules, whose runs may delete backups");
         InstallPlan plan = installer().plan(scheduler, invocation.job());
         plan.checks().stream()
                 .filter(check -> force || !real || !check.lacksSecret())
@@ -175,18 +149,10 @@ record ScheduleCommands(Invocation invocation, Output output) {
         }
         SystemScheduler chosen = plan.scheduler();
         output.result(
-                () -> JsonWriter.object()
-                        .put("applied", real)
+                () -> JsonObject.of("applied", real)
                         .put("scheduler", chosen.name())
                         .put("entry", chosen.entry())
-                        .set(
-                                "checks",
-                                JsonWriter.array(
-                                        plan.checks(),
-                                        check -> JsonWriter.object()
-                                                .put("schedule", check.schedule())
-                                                .put("ok", check.failure() == null)
-                                                .put("message", check.note().text()))),
+                        .putEach("checks", plan.checks(), ScheduleCommands::toJson),
                 () -> (real ? "Installed" : "Would install") + " this entry in " + chosen.name() + ":\n"
                         + chosen.entry().strip() + "\n" + chosen.limit());
     }
@@ -195,16 +161,13 @@ record ScheduleCommands(Invocation invocation, Output output) {
             name = "uninstall",
             description = "Take Steward out of the system's scheduler. The schedules stay, but no longer run.")
     void uninstall() {
-        boolean real = !invocation.options().dryRun;
-        if (real) {
-            requireChangesAllowed();
-        }
+        boolean real = !invocation.isDryRun();
+        invocation.refuseIfReadOnly("uninstall the schedules");
         String holders = real
                 ? String.join(" and ", installer().uninstall())
                 : installer().installation().scheduler();
         output.result(
-                () -> JsonWriter.object()
-                        .put("applied", real && !holders.isEmpty())
+                () -> JsonObject.of("applied", real && !holders.isEmpty())
                         .put("scheduler", holders.isEmpty() ? null : holders),
                 () -> holders.isEmpty()
                         ? "Steward has no entry in the system's scheduler."
@@ -212,35 +175,43 @@ record ScheduleCommands(Invocation invocation, Output output) {
     }
 
     private void printPlan(List<Schedule> chosen) {
+        String text = chosen.stream().map(ScheduleCommands::planOf).collect(joining("\n"));
         output.result(
-                () -> JsonWriter.array(chosen, Schedules::toJson),
-                () -> chosen.isEmpty()
-                        ? "No schedule is due."
-                        : chosen.stream()
-                                .map(schedule -> "Would run schedule " + schedule.name() + " on "
-                                        + schedule.backup().server() + ": "
-                                        + Words.listed(
-                                                schedule.backup().objects(),
-                                                schedule.backup().traits(),
-                                                "into " + schedule.backup().destination(),
-                                                "keeps: " + schedule.options().keeps()))
-                                .collect(joining("\n")));
+                () -> JsonWriter.array(chosen, Schedules::toJson), () -> text.isEmpty() ? "No schedule is due." : text);
+    }
+
+    private static String planOf(Schedule schedule) {
+        ScheduledBackup backup = schedule.backup();
+        String keeps = "keeps: " + schedule.options().keeps();
+        return "Would run schedule " + schedule.name() + " on " + backup.server() + ": "
+                + Words.listed(backup.objects(), backup.traits(), "into " + backup.destination(), keeps);
     }
 
     private void change(String name, String done, String wouldDo, String remark, Supplier<Schedule> change) {
-        boolean real = !invocation.options().dryRun;
+        boolean real = !invocation.isDryRun();
         Schedule schedule = real ? change.get() : schedules().named(name);
         output.result(
                 () -> Schedules.toJson(schedule).put("applied", real),
                 () -> (real ? done : wouldDo) + " schedule " + name + "." + remark);
     }
 
-    private void requireChangesAllowed() {
-        if (invocation.options().readOnly) {
-            throw new Refusal(
-                    "--read-only refuses every change, and a schedule's runs may delete backups.",
-                    "Leave --read-only out.");
-        }
+    private static String inWords(Timetable timetable) {
+        return timetable.inWords() + " (" + timetable.zone() + ")";
+    }
+
+    private ObjectNode toJson(ScheduleStatus status) {
+        Schedule schedule = status.schedule();
+        return Schedules.toJson(schedule)
+                .put("status", status.state().word())
+                .put("next_run", status.next().map(Instant::toString).orElse(null))
+                .put("secrets_file", schedules().secretsFileOf(schedule.name()).toString())
+                .set("last_run", status.last().map(Run::summary).orElse(null));
+    }
+
+    private static JsonObject toJson(InstallPlan.Check check) {
+        return JsonObject.of("schedule", check.schedule())
+                .put("ok", check.failure() == null)
+                .put("message", check.note().text());
     }
 
     private static ObjectNode toJson(ScheduleRunner.Ended ended) {

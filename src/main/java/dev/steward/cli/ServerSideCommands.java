@@ -3,16 +3,17 @@ package dev.steward.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.Backup;
+import dev.steward.backup.Selection;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
-import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.BackupAddress;
 import dev.steward.serverside.BackupOptions;
 import dev.steward.serverside.Location;
@@ -24,9 +25,6 @@ import dev.steward.serverside.ServerSide;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import dev.steward.text.Times;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,7 +32,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "server-side", description = "Start and watch ClickHouse's own BACKUP and RESTORE.")
+@Command(
+        name = "server-side",
+        addMethodSubcommands = false,
+        description = "Start and watch ClickHouse's own BACKUP and RESTORE.")
 record ServerSideCommands(Invocation invocation, Output output) {
     private static final String PLACE_HELP = "Where the backup is: Disk('backups', 'name'), File('path') or S3('url').";
     private static final String ID_HELP = "The ID of a backup or restore, as server-side list shows it.";
@@ -76,18 +77,10 @@ record ServerSideCommands(Invocation invocation, Output output) {
             throw new BadInput("--bandwidth cannot be negative.", "Leave it out for no limit.");
         }
         Location to = locationOf(place, starting);
-        run(
-                planner(starting.cluster)
-                        .backUp(
-                                chosen.selection(false).without(omissions.excluded()),
-                                to,
-                                new BackupOptions(
-                                        base == null ? null : locationOf(base, starting),
-                                        bandwidth,
-                                        omissions.allowIncomplete,
-                                        applyPatches)),
-                starting,
-                new LossOptions());
+        Location baseLocation = base == null ? null : locationOf(base, starting);
+        var options = new BackupOptions(baseLocation, bandwidth, omissions.allowIncomplete, applyPatches);
+        Selection selection = chosen.selection(false).without(omissions.excluded());
+        run(planner(starting.cluster).backUp(selection, to, options), starting, new LossOptions());
     }
 
     @Command(name = "restore", description = "Restore one table or one database on the server, with RESTORE.")
@@ -118,34 +111,21 @@ record ServerSideCommands(Invocation invocation, Output output) {
                     HELP);
         }
         ServerRestorer restorer = invocation.workbench().serverRestorer();
+        var cluster = new OnCluster(starting.cluster);
         if (database == null) {
             TableName source = TableName.parse(requireNonNull(table));
             TableName target = newName == null ? source : TableName.parse(newName);
-            run(
-                    restorer.table(
-                            source,
-                            target,
-                            replace,
-                            losses.acceptLoss,
-                            from,
-                            new OnCluster(starting.cluster),
-                            invocation.server(),
-                            invocation.job()),
-                    starting,
-                    losses);
+            ServerSide.Start start = restorer.table(
+                    source, target, replace, losses.acceptLoss, from, cluster, invocation.server(), invocation.job());
+            run(start, starting, losses);
             return;
         }
+        String target = requireNonNullElse(newName, database);
+        RestoreOptions options = losses.and(action -> action == Action.REPLACE ? replace : planner.has(action));
         var request = new ServerRestorer.Request(
-                database,
-                requireNonNullElse(newName, database),
-                from,
-                new OnCluster(starting.cluster),
-                starting.noWait,
-                losses.and(action -> action == Action.REPLACE ? replace : planner.has(action)),
-                planner.excluded(),
-                planner.definer);
+                database, target, from, cluster, starting.noWait, options, planner.excluded(), planner.definer);
         ServerSide.Start start = restorer.database(request, invocation.server(), invocation.job());
-        if (start.id().isEmpty() && !start.plan().isEmpty() && !invocation.options().dryRun) {
+        if (start.operation().isEmpty() && !start.plan().isEmpty() && !invocation.isDryRun()) {
             seeThrough(start.plan(), from);
             if (!isCopy) {
                 PipelineText.tell(gaps().afterDatabase(database, from), () -> from, invocation, output);
@@ -163,7 +143,7 @@ record ServerSideCommands(Invocation invocation, Output output) {
                 () -> PlanText.json(plan, entry, output::guarded)
                         .put("kind", "restore")
                         .put("status", status)
-                        .put("place", from.toString())
+                        .put("place", from)
                         .put("waiting", false),
                 () -> "Restore from " + from + ": " + status + ". Journal entry " + entry.id() + ".");
         plan.requireNoRemainder();
@@ -187,42 +167,32 @@ record ServerSideCommands(Invocation invocation, Output output) {
 
     @Command(name = "list", description = "List the backups and restores that the server knows of, newest first.")
     void list() {
-        List<Operations.Followed> all = operations().list();
-        output.result(
-                () -> JsonWriter.array(all, ServerSideCommands::json),
-                () -> new TextTable<>(all)
-                        .left("ID", row -> row.operation().id())
-                        .left(
-                                "STATUS",
-                                row -> row.operation().status().word()
-                                        + (row.canBePlaced() ? ", second plan waiting" : ""))
-                        .left("STARTED", row -> Times.exact(row.operation().startedAt()))
-                        .right("SIZE", row -> Amounts.bytes(row.operation().bytes()))
-                        .left("WHAT", row -> row.operation().title())
-                        .orElse("The server has run no backup or restore since it started."));
+        var table = new TextTable<>(operations().list(), "The server has run no backup or restore since it started.")
+                .left("ID", row -> row.operation().id())
+                .left(
+                        "STATUS",
+                        row -> row.operation().status().word() + (row.canBePlaced() ? ", second plan waiting" : ""))
+                .left("STARTED", row -> row.operation().startedAt())
+                .right("SIZE", row -> Amounts.bytes(row.operation().bytes()))
+                .left("WHAT", row -> row.operation().title());
+        output.list(table, ServerSideCommands::json);
     }
 
     @Command(
             name = "watch",
             description = "Wait for a backup or restore, and put a restored table in place. Ctrl+C cancels the work.")
     void watch(@Parameters(paramLabel = "ID", description = ID_HELP) String id, @Mixin LossOptions losses) {
-        Operations.Followed ended = operations().awaitEnd(id, invocation.options().dryRun);
+        Operations.Followed ended = operations().awaitEnd(id, invocation.isDryRun());
         if (ended.canBePlaced()) {
-            Plan placing = planner("")
-                    .placing(
-                            id,
-                            losses.options(),
-                            invocation.workbench().journal().read());
-            if (invocation.options().dryRun) {
+            Journal.Contents journal = invocation.journal().read();
+            Plan placing = planner("").placing(id, losses.options(), journal);
+            if (invocation.isDryRun()) {
                 invocation.carryOut(placing);
                 return;
             }
             invocation.confirmAndApply(placing);
-            PipelineText.tell(
-                    gaps().afterPlacing(ended.operation()),
-                    () -> Location.parse(ended.operation().place()),
-                    invocation,
-                    output);
+            Operation restore = ended.operation();
+            PipelineText.tell(gaps().afterPlacing(restore), () -> Location.parse(restore.place()), invocation, output);
         }
         report(operations().named(id));
         operations().requireSuccess(ended.operation());
@@ -235,16 +205,17 @@ record ServerSideCommands(Invocation invocation, Output output) {
     }
 
     private void run(ServerSide.Start start, StartOptions starting, LossOptions losses) {
-        if (invocation.options().dryRun || start.plan().isEmpty()) {
+        if (invocation.isDryRun() || start.plan().isEmpty()) {
             invocation.carryOut(start.plan());
             return;
         }
         invocation.confirmAndApply(start.plan());
-        output.tell("Started. To find it again: steward server-side watch " + start.id());
+        String id = start.operation().orElseThrow();
+        output.tell("Started. To find it again: steward server-side watch " + id);
         if (starting.noWait) {
-            report(operations().named(start.id()));
+            report(operations().named(id));
         } else {
-            watch(start.id(), losses);
+            watch(id, losses);
         }
     }
 
@@ -257,17 +228,16 @@ record ServerSideCommands(Invocation invocation, Output output) {
     }
 
     private Location locationOf(String text, StartOptions starting) {
-        Map<String, String> environment = invocation.workbench().environment();
         Location location = Location.parse(text);
-        if (starting.sendKeys
-                && !environment.keySet().containsAll(List.of("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))) {
+        if (!starting.sendKeys) {
+            return location;
+        }
+        String keyId = invocation.environment().get("AWS_ACCESS_KEY_ID");
+        String secretKey = invocation.environment().get("AWS_SECRET_ACCESS_KEY");
+        if (keyId == null || secretKey == null) {
             throw new BadInput("--send-aws-keys needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.", "Set both.");
         }
-        return starting.sendKeys
-                ? location.withKeys(
-                        environment.getOrDefault("AWS_ACCESS_KEY_ID", ""),
-                        new Secret(environment.getOrDefault("AWS_SECRET_ACCESS_KEY", "")))
-                : location;
+        return location.withKeys(keyId, new Secret(secretKey));
     }
 
     private ServerSide planner(String cluster) {
@@ -276,21 +246,20 @@ record ServerSideCommands(Invocation invocation, Output output) {
 
     private ServerRestoreGaps gaps() {
         return new ServerRestoreGaps(
-                invocation.workbench().serverRestorer(), invocation.connection().tables(), invocation.session());
+                invocation.workbench().serverRestorer(), invocation.tables(), invocation.session());
     }
 
     private Operations operations() {
-        return new Operations(invocation.workbench().journal(), invocation.server(), invocation.job());
+        return new Operations(invocation.journal(), invocation.server(), invocation.job());
     }
 
-    private static ObjectNode json(Operations.Followed followed) {
+    private static JsonObject json(Operations.Followed followed) {
         Operation operation = followed.operation();
-        return JsonWriter.object()
-                .put("id", operation.id())
+        return JsonObject.of("id", operation.id())
                 .put("kind", operation.restore() ? "restore" : "backup")
                 .put("status", operation.status().word())
                 .put("place", operation.place())
-                .put("started_at", operation.startedAt().toString())
+                .put("started_at", operation.startedAt())
                 .put("bytes", operation.bytes())
                 .put("bytes_done", operation.bytesDone())
                 .put("waiting", followed.waiting())

@@ -1,15 +1,10 @@
 package dev.steward.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.Failure;
-import dev.steward.failure.Refusal;
-import dev.steward.json.JsonWriter;
 import dev.steward.meltano.history.SnapshotDeletion;
 import dev.steward.meltano.history.Snapshots;
 import dev.steward.meltano.history.StateFile;
 import dev.steward.text.Amounts;
-import dev.steward.text.Times;
-import dev.steward.workbench.Connection;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -28,16 +23,13 @@ record SnapshotCommands(Invocation invocation, Output output) {
                             defaultValue = "",
                             description = "The snapshot's name. Default: the time in UTC.")
                     String name) {
-        Connection connection = invocation.connection();
-        if (invocation.options().dryRun) {
-            int states = connection.states(invocation.job()).list().size();
+        if (invocation.isDryRun()) {
+            int states = invocation.connection().states(invocation.job()).list().size();
             output.result(
-                    () -> JsonWriter.object().put("states", states),
-                    () -> "Would save " + Amounts.count(states, "state") + ".");
+                    () -> JsonObject.of("states", states), () -> "Would save " + Amounts.count(states, "state") + ".");
             return;
         }
-        StateFile snapshot = snapshots()
-                .take(name, connection.server().session(invocation.job()), connection.tables(), invocation.job());
+        StateFile snapshot = snapshots().take(name, invocation.session(), invocation.tables(), invocation.job());
         output.result(
                 () -> json(snapshot),
                 () -> "Saved " + Amounts.count(snapshot.header().rows(), "state") + " as snapshot "
@@ -47,17 +39,13 @@ record SnapshotCommands(Invocation invocation, Output output) {
     @Command(name = "list", description = "List snapshots, newest first.")
     void list() {
         Snapshots.Listing all = snapshots().list();
-        output.result(
-                () -> JsonWriter.array(all.readable(), SnapshotCommands::json),
-                () -> new TextTable<>(all.readable())
-                        .left("NAME", Snapshots::nameOf)
-                        .left("TAKEN", snapshot -> Times.exact(snapshot.header().keptAt()))
-                        .left("SERVER", snapshot -> snapshot.header().address())
-                        .left(
-                                "TABLE",
-                                snapshot -> snapshot.header().tables().states().toString())
-                        .number("STATES", snapshot -> snapshot.header().rows())
-                        .orElse("No snapshots."));
+        var table = new TextTable<>(all.readable(), "No snapshots.")
+                .left("NAME", Snapshots::nameOf)
+                .left("TAKEN", snapshot -> snapshot.header().keptAt())
+                .left("SERVER", snapshot -> snapshot.header().address())
+                .left("TABLE", snapshot -> snapshot.header().tables().states())
+                .right("STATES", snapshot -> snapshot.header().rows());
+        output.list(table, SnapshotCommands::json);
         all.failure().ifPresent(Failure::raise);
     }
 
@@ -74,22 +62,18 @@ record SnapshotCommands(Invocation invocation, Output output) {
     @Command(name = "delete", description = "Delete snapshots from this machine.")
     void delete(@Parameters(paramLabel = "NAME", arity = "1..*", description = "The snapshots.") List<String> names) {
         SnapshotDeletion deletion = snapshots().deletionOf(names);
-        boolean applied = !invocation.options().dryRun;
+        boolean applied = !invocation.isDryRun();
         String listed = String.join(", ", deletion.names());
         if (applied) {
-            if (invocation.options().readOnly) {
-                throw new Refusal("--read-only refuses every change.", "Leave --read-only out to delete snapshots.");
-            }
+            invocation.refuseIfReadOnly("delete snapshots");
             output.warn(deletion.warning());
             output.confirm(
                     deletion.title() + (deletion.names().size() == 1 ? "" : " (" + listed + ")") + "?",
                     invocation.job());
-            deletion.apply(invocation.workbench().journal(), invocation.job());
+            deletion.apply(invocation.journal(), invocation.job());
         }
         output.result(
-                () -> JsonWriter.object()
-                        .put("applied", applied)
-                        .set("snapshots", JsonWriter.strings(deletion.names())),
+                () -> JsonObject.of("applied", applied).put("snapshots", deletion.names()),
                 () -> (applied ? "Deleted " : "Would delete ")
                         + Amounts.count(deletion.names().size(), "snapshot") + ": " + listed + ".");
     }
@@ -98,10 +82,9 @@ record SnapshotCommands(Invocation invocation, Output output) {
         return invocation.workbench().history().snapshots();
     }
 
-    private static ObjectNode json(StateFile snapshot) {
-        return JsonWriter.object()
-                .put("name", Snapshots.nameOf(snapshot))
-                .put("taken_at", snapshot.header().keptAt().toString())
+    private static JsonObject json(StateFile snapshot) {
+        return JsonObject.of("name", Snapshots.nameOf(snapshot))
+                .put("taken_at", snapshot.header().keptAt())
                 .put("address", snapshot.header().address())
                 .put("states", snapshot.header().rows());
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
+import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.TableCreation;
@@ -17,8 +18,6 @@ import dev.steward.meltano.state.StateSummary;
 import dev.steward.meltano.state.States;
 import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
-import dev.steward.text.Times;
-import dev.steward.workbench.Connection;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -50,23 +49,17 @@ record StateCommands(Invocation invocation, Output output) {
         List<StateSummary> states = states().list().stream()
                 .filter(state -> wanted.test(state.stateId()))
                 .toList();
-        Function<StateSummary, List<String>> flags = check ? flagging(quietDays) : state -> List.of();
-        output.list(
-                states,
-                state -> {
-                    ObjectNode json = JsonWriter.object()
-                            .put("state_id", state.stateId())
-                            .put("updated_at", state.updatedAt().toString())
-                            .put("bytes", state.bytes());
-                    return check ? json.set("flags", JsonWriter.strings(flags.apply(state))) : json;
-                },
-                table -> {
-                    table.left("STATE ID", StateSummary::stateId)
-                            .left("LAST WRITE", state -> Times.exact(state.updatedAt()))
-                            .right("SIZE", state -> Amounts.bytes(state.bytes()));
-                    return check ? table.left("FLAGS", state -> String.join(", ", flags.apply(state))) : table;
-                },
-                "No states.");
+        var table = new TextTable<>(states, "No states.")
+                .left("STATE ID", StateSummary::stateId)
+                .left("LAST WRITE", StateSummary::updatedAt)
+                .right("SIZE", state -> Amounts.bytes(state.bytes()));
+        if (check) {
+            Function<StateSummary, List<String>> flags = flagging(quietDays);
+            table.left("FLAGS", state -> String.join(", ", flags.apply(state)));
+            output.list(table, state -> json(state).put("flags", flags.apply(state)));
+        } else {
+            output.list(table, StateCommands::json);
+        }
     }
 
     @Command(name = "get", description = "Print the state that a run would start from, as JSON.")
@@ -148,10 +141,10 @@ record StateCommands(Invocation invocation, Output output) {
             invocation.carryOut(invocation.edits().merge(stateId, input));
         } else if (file == null && from != null) {
             StateEdits edits = invocation.edits();
-            invocation.carryOut(
-                    streams == null
-                            ? edits.mergeFrom(from, stateId)
-                            : edits.streams().merge(from, stateId, streams));
+            Plan plan = streams == null
+                    ? edits.mergeFrom(from, stateId)
+                    : edits.streams().merge(from, stateId, streams);
+            invocation.carryOut(plan);
         } else {
             throw new BadInput("Give either --file, or --from with any --stream.", "See steward state merge --help.");
         }
@@ -212,8 +205,8 @@ record StateCommands(Invocation invocation, Output output) {
 
     @Command(name = "create-tables", description = "Create Meltano's two tables, as Meltano would.")
     void createTables() {
-        Connection connection = invocation.connection();
-        invocation.carryOut(TableCreation.plan(connection.server(), connection.tables(), invocation.job()));
+
+        invocation.carryOut(TableCreation.plan(invocation.server(), invocation.tables(), invocation.job()));
     }
 
     private Function<StateSummary, List<String>> flagging(int quietDays) {
@@ -226,5 +219,11 @@ record StateCommands(Invocation invocation, Output output) {
 
     private States states() {
         return invocation.connection().states(invocation.job());
+    }
+
+    private static JsonObject json(StateSummary state) {
+        return JsonObject.of("state_id", state.stateId())
+                .put("updated_at", state.updatedAt())
+                .put("bytes", state.bytes());
     }
 }

@@ -1,5 +1,6 @@
 package dev.steward.cli;
 
+import dev.steward.archive.Backup;
 import dev.steward.meltano.edit.EarlierStates;
 import dev.steward.restore.pipeline.BackupStates;
 import java.util.ArrayList;
@@ -33,11 +34,9 @@ final class StateRestoreCommand implements Runnable {
 
     @Override
     public void run() {
-        EarlierStates earlier = BackupStates.require(
-                named.open(invocation),
-                invocation.connection().tables(),
-                invocation.workbench().scratch(),
-                invocation.session());
+        Backup backup = named.open(invocation);
+        EarlierStates earlier =
+                BackupStates.require(backup, invocation.tables(), invocation.scratch(), invocation.session());
         invocation.carryOut(invocation.edits().backTo(earlier).plan(Set.copyOf(ids), streams));
     }
 }

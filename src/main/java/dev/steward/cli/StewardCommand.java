@@ -6,7 +6,6 @@ import dev.steward.workbench.Destination;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ScopeType;
 
 @Command(
@@ -18,7 +17,6 @@ import picocli.CommandLine.ScopeType;
         abbreviateSynopsis = true,
         description = "Looks after Meltano state, locks and backups in ClickHouse. With no command, opens the window.")
 final class StewardCommand implements Runnable {
-    @Mixin
     private final Options options;
 
     private final Invocation invocation;

@@ -1,24 +1,30 @@
 package dev.steward.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.steward.text.Amounts;
+import dev.steward.text.LowerCaseWord;
+import dev.steward.text.Times;
 import dev.steward.text.Utf8;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Rows in aligned columns. */
+/** Rows in aligned columns. No cell is computed unless the table is printed. */
 final class TextTable<T> {
 
-    private final List<T> rows;
-    private final List<Column> columns = new ArrayList<>();
+    private static final int CHUNK = 1 << 15;
 
-    TextTable(List<T> rows) {
+    private final List<T> rows;
+    private final String whenEmpty;
+    private final List<Column<T>> columns = new ArrayList<>();
+
+    TextTable(List<T> rows, String whenEmpty) {
         this.rows = rows;
+        this.whenEmpty = whenEmpty;
     }
 
     /** A value with its control characters and stray bytes spelled out. */
@@ -26,60 +32,100 @@ final class TextTable<T> {
         return Utf8.escaped(value, "");
     }
 
-    TextTable<T> left(String heading, Function<T, String> cell) {
-        return column(heading, cell, false);
-    }
-
-    TextTable<T> right(String heading, Function<T, String> cell) {
-        return column(heading, cell, true);
-    }
-
-    /** A count, with commas between its thousands. */
-    TextTable<T> number(String heading, ToLongFunction<T> cell) {
-        return right(heading, row -> Amounts.number(cell.applyAsLong(row)));
-    }
-
-    String orElse(String whenEmpty) {
-        return rows.isEmpty() ? whenEmpty : lines().collect(joining("\n"));
-    }
-
-    /** The headings, and then each row. A line is made only when it is asked for. */
-    Stream<String> lines() {
-        var text = new StringBuilder();
-        return IntStream.rangeClosed(0, rows.size()).mapToObj(line -> {
-            text.setLength(0);
-            for (Column column : columns) {
-                column.appendTo(text, line);
-            }
-            return text.toString().stripTrailing();
-        });
-    }
-
-    private TextTable<T> column(String heading, Function<T, String> cell, boolean alignRight) {
-        var cells = new StringBuilder(heading);
-        int[] starts = new int[rows.size() + 2];
-        int line = 1;
-        int width = heading.length();
-        for (T row : rows) {
-            String text = oneLine(cell.apply(row));
-            starts[line++] = cells.length();
-            cells.append(text);
-            width = Math.max(width, text.length());
-        }
-        starts[line] = cells.length();
-        columns.add(new Column(cells.toString(), starts, width, alignRight));
+    TextTable<T> left(String heading, Function<T, ?> cell) {
+        columns.add(new Column<>(heading, cell, false));
         return this;
     }
 
-    /** The cells are one text, because a string for each takes several times the memory. */
-    @SuppressWarnings("ArrayRecordComponent")
-    private record Column(String cells, int[] starts, int width, boolean alignRight) {
-        void appendTo(StringBuilder text, int line) {
-            String cell = cells.substring(starts[line], starts[line + 1]);
-            String padding = " ".repeat(width - cell.length());
-            text.append(alignRight ? padding : cell)
-                    .append(alignRight ? cell : padding)
+    TextTable<T> right(String heading, Function<T, ?> cell) {
+        columns.add(new Column<>(heading, cell, true));
+        return this;
+    }
+
+    List<T> rows() {
+        return rows;
+    }
+
+    String text() {
+        var text = new StringBuilder();
+        writeTo(text::append);
+        return rows.isEmpty() ? whenEmpty : text.toString();
+    }
+
+    /** Writes the headings and the rows, without a line break after the last. Each cell is computed twice, because keeping a million rows of cells takes longer. */
+    void writeTo(Consumer<String> out) {
+        columns.forEach(column -> column.measure(rows));
+        var text = new StringBuilder();
+        appendLine(text, column -> column.heading);
+        for (T row : rows) {
+            if (text.length() >= CHUNK) {
+                out.accept(text.toString());
+                text.setLength(0);
+            }
+            appendLine(text.append('\n'), column -> column.textOf(row));
+        }
+        out.accept(text.toString());
+    }
+
+    private void appendLine(StringBuilder text, Function<Column<T>, String> cellIn) {
+        int start = text.length();
+        for (Column<T> column : columns) {
+            String cell = cellIn.apply(column);
+            String padding = " ".repeat(Math.max(0, column.width - cell.length()));
+            text.append(column.alignRight ? padding : cell)
+                    .append(column.alignRight ? cell : padding)
                     .append("  ");
+        }
+        int end = text.length();
+        while (end > start && text.charAt(end - 1) == ' ') {
+            end--;
+        }
+        text.setLength(end);
+    }
+
+    /** A count gets commas, a time is in UTC, and what is absent leaves its cell empty. */
+    private static String shown(@Nullable Object value) {
+        if (value instanceof String text) {
+            return text;
+        } else if (value instanceof Long || value instanceof Integer) {
+            return Amounts.number(((Number) value).longValue());
+        } else if (value instanceof Instant time) {
+            return Times.exact(time);
+        } else if (value instanceof Optional<?> optional) {
+            return shown(optional.orElse(null));
+        }
+        return value instanceof LowerCaseWord constant ? constant.word() : Objects.toString(value, "");
+    }
+
+    private static final class Column<T> {
+
+        private final String heading;
+        private final Function<T, ?> cell;
+        private final boolean alignRight;
+        private int width;
+        private boolean needsEscapes;
+
+        Column(String heading, Function<T, ?> cell, boolean alignRight) {
+            this.heading = heading;
+            this.cell = cell;
+            this.alignRight = alignRight;
+        }
+
+        void measure(List<T> rows) {
+            width = heading.length();
+            for (T row : rows) {
+                Object value = cell.apply(row);
+                String text = shown(value);
+                int length =
+                        value instanceof Instant ? text.length() : oneLine(text).length();
+                needsEscapes |= length != text.length();
+                width = Math.max(width, length);
+            }
+        }
+
+        String textOf(T row) {
+            String text = shown(cell.apply(row));
+            return needsEscapes ? oneLine(text) : text;
         }
     }
 }

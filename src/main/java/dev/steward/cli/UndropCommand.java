@@ -1,7 +1,6 @@
 package dev.steward.cli;
 
 import dev.steward.failure.BadInput;
-import dev.steward.json.JsonWriter;
 import dev.steward.restore.undrop.DroppedTable;
 import dev.steward.restore.undrop.Undrop;
 import dev.steward.sql.TableName;
@@ -42,25 +41,23 @@ final class UndropCommand implements Runnable {
         }
         if (database != null) {
             invocation.carryOut(Undrop.database(database, invocation.server(), invocation.job()));
-            return;
-        }
-        if (table != null) {
+        } else if (table != null) {
             invocation.carryOut(Undrop.table(TableName.parse(table), invocation.server(), invocation.job()));
-            return;
+        } else {
+            list();
         }
+    }
+
+    private void list() {
         List<DroppedTable> all = DroppedTable.all(invocation.session());
-        output.result(
-                () -> JsonWriter.array(
-                        all,
-                        dropped -> JsonWriter.object()
-                                .put("database", dropped.name().database())
-                                .put("table", dropped.name().table())
-                                .put("uuid", dropped.uuid().toString())
-                                .put("seconds_left", dropped.timeLeft().toSeconds())),
-                () -> new TextTable<>(all)
-                        .left("TABLE", dropped -> dropped.name().toString())
-                        .left("ENGINE", DroppedTable::engine)
-                        .right("TIME LEFT", dropped -> Times.span(dropped.timeLeft()))
-                        .orElse("The server shows no dropped table that it can bring back."));
+        var listing = new TextTable<>(all, "The server shows no dropped table that it can bring back.")
+                .left("TABLE", DroppedTable::name)
+                .left("ENGINE", DroppedTable::engine)
+                .right("TIME LEFT", dropped -> Times.span(dropped.timeLeft()));
+        output.list(
+                listing,
+                dropped -> JsonObject.naming(dropped.name())
+                        .put("uuid", dropped.uuid())
+                        .put("seconds_left", dropped.timeLeft().toSeconds()));
     }
 }

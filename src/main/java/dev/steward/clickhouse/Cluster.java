@@ -4,12 +4,15 @@ import dev.steward.profile.ConnectionSettings;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A cluster as one of its nodes lists it in {@code system.clusters}. Its shards are in the order of their numbers. */
 public record Cluster(String name, List<Shard> shards) {
     /** The weight is the shard's share of the rows that a Distributed table spreads. */
     public record Shard(int number, long weight, List<Replica> replicas) {
+        String nameOf(Replica replica) {
+            return "shard " + number + (replicas.size() > 1 ? ", replica " + replica.number : "");
+        }
+
         public boolean isLocal() {
             return replicas.stream().anyMatch(Replica::local);
         }
@@ -24,6 +27,12 @@ public record Cluster(String name, List<Shard> shards) {
     public record Replica(int number, String host, int port, boolean local, String database) {
         boolean isOnLoopback() {
             return host.matches("localhost|127\\.0\\.0\\.1|::1");
+        }
+
+        /** A node may call itself localhost. */
+        private boolean isListedAs(Replica other) {
+            return port == other.port
+                    && (host.equals(other.host) || (local && isOnLoopback()) || (other.local && other.isOnLoopback()));
         }
 
         @Override
@@ -50,17 +59,12 @@ public record Cluster(String name, List<Shard> shards) {
         return shards.stream().map(Shard::weight).toList();
     }
 
-    /** Whether another node lists the same servers. A node may call itself localhost. */
+    /** Whether another node lists the same servers. */
     boolean isListedAs(Cluster other) {
         List<Replica> own = replicas();
         List<Replica> theirs = other.replicas();
         return shards.size() == other.shards.size()
                 && own.size() == theirs.size()
-                && IntStream.range(0, own.size())
-                        .allMatch(at ->
-                                own.get(at).toString().equals(theirs.get(at).toString())
-                                        || (own.get(at).port == theirs.get(at).port
-                                                && Stream.of(own.get(at), theirs.get(at))
-                                                        .anyMatch(node -> node.local && node.isOnLoopback())));
+                && IntStream.range(0, own.size()).allMatch(at -> own.get(at).isListedAs(theirs.get(at)));
     }
 }

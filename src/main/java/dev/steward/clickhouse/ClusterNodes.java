@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,13 +50,14 @@ public final class ClusterNodes {
                             + ", a server is listed more than once or has a default database. Steward cannot tell which of its tables belong to which shard.",
                     "Work with each server by itself.");
         }
-        choice.addresses().keySet().stream()
-                .filter(number -> number > cluster.shards().size())
-                .findFirst()
-                .ifPresent(number -> new BadInput(
-                                "Cluster " + cluster.name() + " has no shard " + number + ".",
-                                "It has " + Amounts.count(cluster.shards().size(), "shard") + ".")
-                        .raise());
+        int shards = cluster.shards().size();
+        for (int number : choice.addresses().keySet()) {
+            if (number > shards) {
+                throw new BadInput(
+                        "Cluster " + cluster.name() + " has no shard " + number + ".",
+                        "It has " + Amounts.count(shards, "shard") + ".");
+            }
+        }
     }
 
     public Cluster cluster() {
@@ -88,59 +91,55 @@ public final class ClusterNodes {
                 failures.add(failure);
             }
         }
-        return answering.stream()
-                .findFirst()
-                .orElseThrow(() -> new Failure(
-                        "Shard " + shard.number() + " cannot be reached. "
-                                + failures.stream().map(Failure::problem).collect(joining(" ")),
-                        addressWanted(shard.number())));
+        if (answering.isEmpty()) {
+            String why = failures.stream().map(Failure::problem).collect(joining(" "));
+            throw new Failure("Shard " + shard.number() + " cannot be reached. " + why, addressWanted(shard.number()));
+        }
+        return answering.get(0);
     }
 
     /** Every replica of every shard, in order. It refuses unless all answer. */
     public List<ClusterNode> all() {
         var nodes = new ArrayList<ClusterNode>();
         for (Cluster.Shard shard : cluster.shards()) {
-            var replicas = new TreeMap<Integer, ClusterNode>();
-            try {
-                given(shard).stream().map(Supplier::get).forEach(node -> replicas.put(node.replica(), node));
-                shard.replicas()
-                        .forEach(replica ->
-                                replicas.computeIfAbsent(replica.number(), absent -> derived(shard, replica)));
-            } catch (Cancelled | Refusal stop) {
-                throw stop;
-            } catch (Failure failure) {
-                throw new Refusal(
-                        "A node of shard " + shard.number() + " cannot be reached, and every node is needed. "
-                                + failure.problem(),
-                        Remedy.of(
-                                "If the node is running, give the address of its HTTP interface. If it is down, connect to a running replica of each shard in turn, and work on that shard alone.",
-                                Action.SHARD_ADDRESS,
-                                String.valueOf(shard.number())));
-            }
-            nodes.addAll(replicas.values());
+            nodes.addAll(
+                    replicasOf(shard, failure -> everyNodeNeeded(shard, failure).raise()));
         }
         return nodes;
     }
 
     /** Those replicas of the shard that answer. */
     public List<ClusterNode> answeringOf(Cluster.Shard shard) {
+        return replicasOf(shard, failure -> {});
+    }
+
+    private List<ClusterNode> replicasOf(Cluster.Shard shard, Consumer<Failure> unreachable) {
         var replicas = new TreeMap<Integer, ClusterNode>();
-        given(shard).forEach(node -> ifAnswering(node).ifPresent(found -> replicas.put(found.replica(), found)));
-        shard.replicas()
-                .forEach(replica -> replicas.computeIfAbsent(
-                        replica.number(),
-                        absent -> ifAnswering(() -> derived(shard, replica)).orElse(null)));
+        Consumer<Supplier<ClusterNode>> reach = candidate -> {
+            try {
+                ClusterNode node = candidate.get();
+                replicas.put(node.replica(), node);
+            } catch (Cancelled | Refusal stop) {
+                throw stop;
+            } catch (Failure failure) {
+                unreachable.accept(failure);
+            }
+        };
+        given(shard).forEach(reach);
+        for (Cluster.Replica replica : shard.replicas()) {
+            if (!replicas.containsKey(replica.number())) {
+                reach.accept(() -> derived(shard, replica));
+            }
+        }
         return List.copyOf(replicas.values());
     }
 
-    private static Optional<ClusterNode> ifAnswering(Supplier<ClusterNode> node) {
-        try {
-            return Optional.of(node.get());
-        } catch (Cancelled | Refusal stop) {
-            throw stop;
-        } catch (Failure unreachable) {
-            return Optional.empty();
-        }
+    private static Refusal everyNodeNeeded(Cluster.Shard shard, Failure failure) {
+        String problem = "A node of shard " + shard.number() + " cannot be reached, and every node is needed. ";
+        String advice =
+                "If it is down, connect to a running replica of each shard in turn, and work on that shard alone.";
+        return new Refusal(
+                problem + failure.problem(), addressWanted(shard.number()).and(Remedy.of(advice)));
     }
 
     private List<Supplier<ClusterNode>> given(Cluster.Shard shard) {
@@ -171,43 +170,29 @@ public final class ClusterNodes {
     }
 
     private Optional<ClusterNode> identified(Cluster.Shard shard, Session other) {
-        return other.topology().own().stream()
-                .filter(theirs -> theirs.name().equals(cluster.name()) && theirs.isListedAs(cluster))
+        return other.topology().own(cluster.name()).stream()
+                .filter(theirs -> theirs.isListedAs(cluster))
                 .flatMap(theirs -> theirs.localShard().stream())
                 .filter(own -> own.number() == shard.number()
                         && shardsByServer.computeIfAbsent(other.serverId(), first -> own.number()) == own.number())
                 .flatMap(own -> own.replicas().stream().filter(Cluster.Replica::local))
                 .findFirst()
-                .map(replica -> new ClusterNode(
-                        shard.number(),
-                        replica.number(),
-                        "shard " + shard.number()
-                                + (shard.replicas().size() > 1 ? ", replica " + replica.number() : ""),
-                        other));
+                .map(replica -> new ClusterNode(shard.number(), replica.number(), shard.nameOf(replica), other));
     }
 
     /** Each node says on which port it serves HTTP. If they cannot be asked, all are taken to use the port of this connection. */
     private Map<List<Integer>, Integer> ports() {
         if (ports == null) {
-            var found = new HashMap<List<Integer>, Integer>();
-            try {
-                session.preferring(Map.of("skip_unavailable_shards", "1"))
-                        .list(
-                                Sql.of(
-                                        "SELECT * FROM clusterAllReplicas(?, view(SELECT shard_num, replica_num, getServerPort(?) AS http FROM system.clusters WHERE cluster = ? AND is_local))",
-                                        cluster.name(),
-                                        session.server().settings().secure() ? "https_port" : "http_port",
-                                        cluster.name()),
-                                row -> Map.entry(
-                                        List.of((int) row.number("shard_num"), (int) row.number("replica_num")),
-                                        (int) row.number("http")))
-                        .forEach(node -> found.put(node.getKey(), node.getValue()));
-            } catch (ServerFailure notAllowed) {
-                if (notAllowed.isOfConnection()) {
-                    throw notAllowed;
-                }
-            }
-            ports = found;
+            Sql query = Sql.of(
+                    "SELECT * FROM clusterAllReplicas(?, view(SELECT shard_num, replica_num, getServerPort(?) AS http FROM system.clusters WHERE cluster = ? AND is_local))",
+                    cluster.name(),
+                    session.server().settings().secure() ? "https_port" : "http_port",
+                    cluster.name());
+            Session anyNodes = session.preferring(Map.of("skip_unavailable_shards", "1"));
+            Function<Row, List<Integer>> place =
+                    row -> List.of((int) row.number("shard_num"), (int) row.number("replica_num"));
+            ports = ServerFailure.unlessRejected(() -> anyNodes.map(query, place, row -> (int) row.number("http")))
+                    .orElse(Map.of());
         }
         return ports;
     }

@@ -6,6 +6,7 @@ import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /** A statement that the server hands to other nodes: by ON CLUSTER, or because its table is in a Replicated database. It answers with a row for each node. */
 final class DistributedDdl {
@@ -17,14 +18,13 @@ final class DistributedDdl {
         static final NodeResult NONE = new NodeResult("", "OK", "");
 
         static NodeResult of(Row row) {
-            return !row.has("num_hosts_remaining")
-                    ? NONE
-                    : new NodeResult(
-                            row.has("host")
-                                    ? row.text("host") + ":" + row.text("port")
-                                    : "replica " + row.text("replica") + " of shard " + row.text("shard"),
-                            row.text("status"),
-                            row.has("error") ? row.text("error") : "");
+            if (!row.has("num_hosts_remaining")) {
+                return NONE;
+            }
+            String node = row.has("host")
+                    ? row.text("host") + ":" + row.text("port")
+                    : "replica " + row.text("replica") + " of shard " + row.text("shard");
+            return new NodeResult(node, row.text("status"), row.has("error") ? row.text("error") : "");
         }
 
         boolean isDone() {
@@ -51,23 +51,20 @@ final class DistributedDdl {
         if (failed.isEmpty() && late.isEmpty()) {
             return;
         }
-        throw new ServerFailure(
-                        ServerFailure.Kind.REJECTED,
-                        ((failed.isEmpty()
-                                                ? ""
-                                                : "The statement failed on "
-                                                        + Amounts.some(failed.stream()
-                                                                .map(NodeResult::node)
-                                                                .toList()) + ". ")
-                                        + (late.isEmpty()
-                                                ? ""
-                                                : "These nodes have not run the statement yet, and will run it when they catch up: "
-                                                        + Amounts.some(late) + "."))
-                                .strip(),
-                        "The nodes of the cluster may now differ. The table system.distributed_ddl_queue shows what each has done.",
-                        statement.scrub(failed.stream()
-                                .map(result -> result.node + ": " + result.error)
-                                .collect(joining("\n"))))
+        var problem = new StringJoiner(" ");
+        if (!failed.isEmpty()) {
+            problem.add("The statement failed on "
+                    + Amounts.some(failed.stream().map(NodeResult::node).toList()) + ".");
+        }
+        if (!late.isEmpty()) {
+            problem.add("These nodes have not run the statement yet, and will run it when they catch up: "
+                    + Amounts.some(late) + ".");
+        }
+        String errors =
+                failed.stream().map(result -> result.node + ": " + result.error).collect(joining("\n"));
+        String advice =
+                "The nodes of the cluster may now differ. The table system.distributed_ddl_queue shows what each has done.";
+        throw new ServerFailure(ServerFailure.Kind.REJECTED, problem.toString(), advice, statement.scrub(errors))
                 .onSomeNodes();
     }
 

@@ -58,25 +58,23 @@ final class HttpEndpoint implements AutoCloseable {
         this.errors = errors;
         // A certificate file that cannot be read is reported before anything is sent.
         route.tls();
+        Timeout handshake = Timeout.of(route.timeouts().answer());
+        Timeout connect = Timeout.of(route.timeouts().connect());
+        Http1Config headers =
+                Http1Config.custom().setMaxHeaderCount(MAX_HEADERS).build();
+        var connections = PoolingHttpClientConnectionManagerBuilder.create()
+                // The library's default would load Java's trust store even for plain HTTP.
+                .setTlsSocketStrategy((socket, host, port, attachment, context) ->
+                        requireNonNull(route.tls()).over(socket))
+                .setDefaultTlsConfig(
+                        TlsConfig.custom().setHandshakeTimeout(handshake).build())
+                .setDefaultConnectionConfig(
+                        ConnectionConfig.custom().setConnectTimeout(connect).build())
+                .setConnectionFactory(new ManagedHttpClientConnectionFactory(headers, null, null))
+                .setMaxConnPerRoute(MAX_CONNECTIONS)
+                .setMaxConnTotal(MAX_CONNECTIONS);
         client = HttpClients.custom()
-                .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()
-                        // The library's default would load Java's trust store even for plain HTTP.
-                        .setTlsSocketStrategy((socket, host, port, attachment, context) ->
-                                requireNonNull(route.tls()).over(socket))
-                        .setDefaultTlsConfig(TlsConfig.custom()
-                                .setHandshakeTimeout(Timeout.of(route.timeouts().answer()))
-                                .build())
-                        .setDefaultConnectionConfig(ConnectionConfig.custom()
-                                .setConnectTimeout(Timeout.of(route.timeouts().connect()))
-                                .build())
-                        .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
-                                .http1Config(Http1Config.custom()
-                                        .setMaxHeaderCount(MAX_HEADERS)
-                                        .build())
-                                .build())
-                        .setMaxConnPerRoute(MAX_CONNECTIONS)
-                        .setMaxConnTotal(MAX_CONNECTIONS)
-                        .build())
+                .setConnectionManager(connections.build())
                 // After an error, the rest of an upload may lie unread on the connection.
                 .setConnectionReuseStrategy((request, response, context) -> (isSuccess(response)
                                 || (request.containsHeader(HttpHeaders.CONTENT_LENGTH)

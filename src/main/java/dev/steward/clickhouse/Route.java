@@ -21,8 +21,10 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The way to a server: directly or through an SSH tunnel, with or without TLS. */
@@ -55,17 +57,9 @@ public final class Route implements AutoCloseable {
             return this;
         }
         job.describe("Logging in to " + ssh.login());
-        return new Route(
-                settings,
-                timeouts,
-                Tunnel.open(
-                        ssh,
-                        settings.host(),
-                        settings.port(),
-                        folders,
-                        timeouts.connect().multipliedBy(2),
-                        job),
-                folders);
+        Duration patience = timeouts.connect().multipliedBy(2);
+        Tunnel opened = Tunnel.open(ssh, settings.host(), settings.port(), folders, patience, job);
+        return new Route(settings, timeouts, opened, folders);
     }
 
     /** The host's IP addresses, as text to show. */
@@ -158,11 +152,7 @@ public final class Route implements AutoCloseable {
         return tunnel == null ? Optional.empty() : tunnel.fault();
     }
 
-    private interface Probe {
-        String run(Socket socket) throws IOException;
-    }
-
-    private String withSocket(Probe probe) {
+    private String withSocket(IOFunction<Socket, String> probe) {
         try (var socket = new Socket(Proxy.NO_PROXY)) {
             InetSocketAddress first = firstHop();
             try {
@@ -172,7 +162,7 @@ public final class Route implements AutoCloseable {
                 throw new ConnectException("No answer within " + Times.span(timeouts.connect()) + ".");
             }
             socket.setSoTimeout((int) timeouts.firstAnswer().toMillis());
-            return probe.run(socket);
+            return probe.apply(socket);
         } catch (IOException e) {
             throw new ServerErrors(this).translate(e, Sql.of(""));
         }

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.regex.Matcher;
@@ -30,23 +29,13 @@ import org.apache.hc.core5.http.io.entity.StringEntity;
 import org.jspecify.annotations.Nullable;
 
 /** Moves rows to and from a server as compressed bytes, without decoding them. */
-final class RowTransferClient {
+record RowTransferClient(Route route, ServerErrors errors, HttpEndpoint endpoint) {
     private static final Pattern ERROR =
             Pattern.compile("(?s).*(Code: (\\d{1,4})\\. [\\w:]*Exception.*?)(\\s+\\d+ \\w+\\s+__exception__)?\\s*");
     private static final Pattern WRITTEN = Pattern.compile("\"written_rows\":\"(\\d{1,18})\"");
 
-    private final ServerErrors errors;
-    private final HttpEndpoint endpoint;
-    private final Duration silence;
-
-    RowTransferClient(Route route, ServerErrors errors, HttpEndpoint endpoint) {
-        this.errors = errors;
-        this.endpoint = endpoint;
-        silence = route.timeouts().silence();
-    }
-
     HttpPost post(Request request, String queryId) {
-        return endpoint.post(request, queryId, silence);
+        return endpoint.post(request, queryId, route.timeouts().silence());
     }
 
     /** An {@link IOException} comes only from {@code out}. Errors of the server are thrown as failures. */

@@ -10,9 +10,10 @@ import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import java.security.cert.CertificateException;
-import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Turns an exception or an error reply into a failure that names the cause and the remedy. */
 final class ServerErrors {
@@ -31,10 +32,7 @@ final class ServerErrors {
     }
 
     Failure translate(Throwable thrown, Sql statement) {
-        var causes = new ArrayList<Throwable>();
-        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
-            causes.add(cause);
-        }
+        List<Throwable> causes = ExceptionUtils.getThrowableList(thrown);
         for (Throwable cause : causes) {
             if (cause instanceof OutOfMemoryError) {
                 return Failure.from(cause);
@@ -60,6 +58,7 @@ final class ServerErrors {
 
     private ServerFailure fromClickHouse(int code, String text, Sql statement) {
         String user = "User " + settings.user();
+        String name = find(ERROR_NAME, text).map(found -> " (" + found + ")").orElse("");
         return switch (code) {
             case 192 ->
                 statement.publicText().contains("DEFINER")
@@ -71,38 +70,16 @@ final class ServerErrors {
                         : loginRefused(text);
             case 193, 194, 195, 516 -> loginRefused(text);
             case 497 ->
-                new ServerFailure(
-                        Kind.MISSING_GRANT,
-                        user + " lacks a grant for this.",
-                        find(GRANT, text)
-                                .map(grant ->
-                                        askFor(grant.replace(" for at least one column on ", " ON "), settings.user()))
-                                .orElse("Ask an administrator for the grant that the server names."),
-                        text);
+                new ServerFailure(Kind.MISSING_GRANT, user + " lacks a grant for this.", grantWanted(text), text);
             case 164 ->
                 new ServerFailure(
                         Kind.READ_ONLY,
                         user + " is read-only on this server.",
                         "Connect as a user who may write.",
                         text);
-            case 81 ->
-                new ServerFailure(
-                        Kind.UNKNOWN_DATABASE,
-                        "A database that is needed does not exist.",
-                        "The server's message gives the name. Check that it is correct.",
-                        text);
-            case 60, 390 ->
-                new ServerFailure(
-                        Kind.UNKNOWN_TABLE,
-                        "A table that is needed does not exist.",
-                        "The server's message gives the name. Check that it is correct.",
-                        text);
-            case 16, 47 ->
-                new ServerFailure(
-                        Kind.UNKNOWN_COLUMN,
-                        "A column that is needed does not exist.",
-                        "The server's message gives the name. Check that it is correct.",
-                        text);
+            case 81 -> missing(Kind.UNKNOWN_DATABASE, "database", text);
+            case 60, 390 -> missing(Kind.UNKNOWN_TABLE, "table", text);
+            case 16, 47 -> missing(Kind.UNKNOWN_COLUMN, "column", text);
             case 57, 82, 487 ->
                 new ServerFailure(
                         Kind.ALREADY_EXISTS,
@@ -131,13 +108,21 @@ final class ServerErrors {
             default ->
                 new ServerFailure(
                         Kind.REJECTED,
-                        "The server reported error " + code
-                                + find(ERROR_NAME, text)
-                                        .map(name -> " (" + name + ")")
-                                        .orElse("") + ".",
+                        "The server reported error " + code + name + ".",
                         "The server's message gives the cause. Correct it, and try again.",
                         text);
         };
+    }
+
+    private static ServerFailure missing(Kind kind, String noun, String text) {
+        String advice = "The server's message gives the name. Check that it is correct.";
+        return new ServerFailure(kind, "A " + noun + " that is needed does not exist.", advice, text);
+    }
+
+    private String grantWanted(String text) {
+        return find(GRANT, text)
+                .map(grant -> askFor(grant.replace(" for at least one column on ", " ON "), settings.user()))
+                .orElse("Ask an administrator for the grant that the server names.");
     }
 
     static ServerFailure otherServer(ConnectionSettings settings, String text) {

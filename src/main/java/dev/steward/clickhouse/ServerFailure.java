@@ -4,6 +4,7 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** A request failed, at the server or on the way. */
@@ -52,25 +53,41 @@ public final class ServerFailure extends Failure {
 
     /** Empty if the user lacks a grant for the read. */
     public static <T> Optional<T> unlessDenied(Supplier<T> reading) {
+        return unless(failure -> failure.kind == Kind.MISSING_GRANT, reading);
+    }
+
+    /** Also empty if the server does not have the table, as is the case for some system tables. */
+    public static <T> Optional<T> unlessDeniedOrAbsent(Supplier<T> reading) {
+        return unless(failure -> is(failure, Kind.MISSING_GRANT, Kind.UNKNOWN_TABLE), reading);
+    }
+
+    /** Empty if the server rejects the query for any reason. After one about many tables, the caller can ask about each alone. */
+    public static <T> Optional<T> unlessRejected(Supplier<T> reading) {
+        return unless(failure -> !failure.concernsAllRequests(), reading);
+    }
+
+    /** Empty if the read fails in the expected way. Any other failure is thrown. */
+    public static <T> Optional<T> unless(Predicate<ServerFailure> expected, Supplier<T> reading) {
         try {
             return Optional.of(reading.get());
         } catch (ServerFailure failure) {
-            if (failure.kind != Kind.MISSING_GRANT) {
+            if (!expected.test(failure)) {
                 throw failure;
             }
             return Optional.empty();
         }
     }
 
-    /** For a query about many tables. Empty if the server rejects it, so that the caller can ask about each table alone. */
-    public static <T> Optional<T> unlessRejected(Supplier<T> reading) {
+    /** Why the server has rejected the request. Empty if it has carried it out. */
+    public static Optional<ServerFailure> rejectionOf(Runnable request) {
         try {
-            return Optional.of(reading.get());
+            request.run();
+            return Optional.empty();
         } catch (ServerFailure failure) {
-            if (failure.isOfConnection() || failure.kind == Kind.OTHER_SERVER) {
+            if (failure.concernsAllRequests()) {
                 throw failure;
             }
-            return Optional.empty();
+            return Optional.of(failure);
         }
     }
 
@@ -112,6 +129,11 @@ public final class ServerFailure extends Failure {
     /** Whether it is the connection that failed, so that any other request would fail too. */
     public boolean isOfConnection() {
         return isOutage() || is(this, Kind.NOT_HTTP_INTERFACE, Kind.TLS, Kind.TUNNEL_REFUSED, Kind.LOGIN);
+    }
+
+    /** Also true if requests reach another server than before. */
+    public boolean concernsAllRequests() {
+        return isOfConnection() || kind == Kind.OTHER_SERVER;
     }
 
     /** Whether a statement for several nodes has not succeeded on all of them. Its effect on this node then proves nothing. */

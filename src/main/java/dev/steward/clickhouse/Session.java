@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,6 +63,14 @@ public final class Session {
         return list(query, mapper).stream().findFirst();
     }
 
+    /** The rows by their keys, in the order of the result. Of rows with the same key, the last counts. */
+    public <K, V> Map<K, V> map(Sql query, Function<Row, K> key, Function<Row, V> value) {
+        var found = new LinkedHashMap<K, V>();
+        list(query, row -> Map.entry(key.apply(row), value.apply(row)))
+                .forEach(row -> found.put(row.getKey(), row.getValue()));
+        return found;
+    }
+
     /** Runs queries that have the same columns in one request, and returns the rows of each. Their rows come in no fixed order. */
     public <K, T> Map<K, List<T>> listEach(Map<K, Sql> queries, Function<Row, T> mapper) {
         List<K> keys = List.copyOf(queries.keySet());
@@ -71,11 +80,10 @@ public final class Session {
         var results = new HashMap<K, List<T>>();
         keys.forEach(key -> results.put(key, new ArrayList<>()));
         if (!keys.isEmpty()) {
-            list(
-                            Sql.join("\nUNION ALL ", numbered),
-                            row -> Map.entry(keys.get((int) row.number("steward_query")), mapper.apply(row)))
-                    .forEach(
-                            found -> requireNonNull(results.get(found.getKey())).add(found.getValue()));
+            Sql union = Sql.join("\nUNION ALL ", numbered);
+            for (var found : list(union, row -> Map.entry((int) row.number("steward_query"), mapper.apply(row)))) {
+                requireNonNull(results.get(keys.get(found.getKey()))).add(found.getValue());
+            }
         }
         return results;
     }
@@ -136,9 +144,7 @@ public final class Session {
 
     /** The clause that takes a KILL to all nodes on Cloud. Elsewhere there is none. */
     public OnCluster cloudNodes() {
-        return server.isCloud()
-                        && topology().own().stream()
-                                .anyMatch(cluster -> cluster.name().equals(Server.CLOUD_CLUSTER.name()))
+        return server.isCloud() && topology().own(Server.CLOUD_CLUSTER.name()).isPresent()
                 ? Server.CLOUD_CLUSTER
                 : OnCluster.NONE;
     }
@@ -171,9 +177,8 @@ public final class Session {
     /** The same, for an insert that is one line and ends in FORMAT Native. */
     public long copyIn(Sql insert, String queryId, NativeBytes rows) {
         // The server buffers max_query_size bytes of the body, so the limit is kept small.
-        var all = preferring(Map.of(
-                        "max_query_size", String.valueOf(4 * insert.text().length() + 65_536)))
-                .parameters;
+        String limit = String.valueOf(4 * insert.text().length() + 65_536);
+        var all = preferring(Map.of("max_query_size", limit)).parameters;
         all.put("wait_end_of_query", "1");
         try {
             return onNode(
@@ -256,15 +261,11 @@ public final class Session {
     }
 
     private <T, E extends Exception> T onNode(Request request, Sending<T, E> sending) throws E {
-        NodePin pinned = pin;
-        return pinned == null
-                ? sending.send(request)
-                : pinned.send(
-                        session -> sending.send(request.with(session)
-                                .answeredBy(
-                                        server.dropsSettings() ? pinned.node().displayName() : "")),
-                        !request.hasResult(),
-                        job);
+        if (pin == null) {
+            return sending.send(request);
+        }
+        Request named = request.answeredBy(server.dropsSettings() ? pin.node().displayName() : "");
+        return pin.send(session -> sending.send(named.with(session)), !request.hasResult(), job);
     }
 
     private interface Sending<T, E extends Exception> {

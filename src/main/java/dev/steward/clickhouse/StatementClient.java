@@ -22,21 +22,12 @@ import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.io.entity.StringEntity;
 
 /** Sends statements, and has the ClickHouse driver decode their results. */
-final class StatementClient {
+record StatementClient(Route route, ServerErrors errors, HttpEndpoint endpoint) {
+
     /** Strings keep their exact bytes. The zone has no effect, because {@link Row} reads times only as instants. */
     private static final QuerySettings DECODING = new QuerySettings()
             .setOption(ClientConfigProperties.BINARY_STRING_SUPPORT.getKey(), true)
             .setOption(ClientConfigProperties.USE_TIMEZONE.getKey(), TimeZone.getTimeZone(ZoneOffset.UTC));
-
-    private final Route route;
-    private final ServerErrors errors;
-    private final HttpEndpoint endpoint;
-
-    StatementClient(Route route, ServerErrors errors, HttpEndpoint endpoint) {
-        this.route = route;
-        this.errors = errors;
-        this.endpoint = endpoint;
-    }
 
     HttpPost post(Request request, String queryId) {
         // The server holds its reply until the query has ended, so no error can follow HTTP 200 in the body.

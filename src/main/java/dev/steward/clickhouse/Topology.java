@@ -7,6 +7,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,23 +45,14 @@ public record Topology(boolean visible, List<Cluster> clusters, Map<String, Stri
         Optional<List<Line>> lines = ServerFailure.unlessDenied(() -> session.list(Sql.of("""
                 SELECT cluster, shard_num, shard_weight, replica_num, host_name, port, is_local, default_database
                 FROM system.clusters ORDER BY cluster, shard_num, replica_num"""), Line::of));
-        List<Cluster> clusters = lines.orElse(List.of()).stream()
-                .collect(groupingBy(
-                        Line::cluster, LinkedHashMap::new, groupingBy(Line::shard, TreeMap::new, Collectors.toList())))
-                .entrySet()
-                .stream()
-                .map(cluster -> new Cluster(
-                        cluster.getKey(),
-                        cluster.getValue().values().stream()
-                                .map(Topology::shardOf)
-                                .toList()))
-                .toList();
-        var macros = new TreeMap<String, String>();
-        ServerFailure.unlessDenied(() -> session.list(
-                        Sql.of("SELECT macro, substitution FROM system.macros"),
-                        row -> Map.entry(row.string("macro"), row.string("substitution"))))
-                .ifPresent(all -> all.forEach(macro -> macros.put(macro.getKey(), macro.getValue())));
-        return new Topology(lines.isPresent(), clusters, macros);
+        var clusters = new ArrayList<Cluster>();
+        lines.orElse(List.of()).stream()
+                .collect(groupingBy(Line::cluster, LinkedHashMap::new, Collectors.toList()))
+                .forEach((name, own) -> clusters.add(new Cluster(name, shardsOf(own))));
+        Sql query = Sql.of("SELECT macro, substitution FROM system.macros");
+        Optional<Map<String, String>> macros = ServerFailure.unlessDenied(
+                () -> session.map(query, row -> row.string("macro"), row -> row.string("substitution")));
+        return new Topology(lines.isPresent(), clusters, macros.orElse(Map.of()));
     }
 
     /** The clusters that this node belongs to. */
@@ -70,6 +62,11 @@ public record Topology(boolean visible, List<Cluster> clusters, Map<String, Stri
                 .toList();
     }
 
+    /** Empty unless this node belongs to the cluster. */
+    public Optional<Cluster> own(String name) {
+        return own().stream().filter(cluster -> cluster.name().equals(name)).findFirst();
+    }
+
     /** Fails unless this node belongs to the cluster. */
     public Cluster require(String name) {
         if (!visible) {
@@ -77,17 +74,10 @@ public record Topology(boolean visible, List<Cluster> clusters, Map<String, Stri
                     "This user may not see the servers of cluster " + name + ".",
                     "Ask an administrator for: GRANT SELECT ON system.clusters");
         }
-        return own().stream()
-                .filter(cluster -> cluster.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new Failure(
-                        "This server is in no cluster named " + name + ".",
-                        own().isEmpty()
-                                ? "It belongs to no cluster at all."
-                                : "It belongs to "
-                                        + Amounts.some(own().stream()
-                                                .map(Cluster::name)
-                                                .toList()) + "."));
+        List<String> names = own().stream().map(Cluster::name).toList();
+        String advice =
+                names.isEmpty() ? "It belongs to no cluster at all." : "It belongs to " + Amounts.some(names) + ".";
+        return own(name).orElseThrow(() -> new Failure("This server is in no cluster named " + name + ".", advice));
     }
 
     public ShardPosition position() {
@@ -97,10 +87,11 @@ public record Topology(boolean visible, List<Cluster> clusters, Map<String, Stri
     /** With the macros that these Keeper paths use. */
     public ShardPosition position(List<String> paths) {
         var shards = new TreeMap<String, Integer>();
-        clusters.stream()
-                .filter(Cluster::isSharded)
-                .forEach(
-                        cluster -> cluster.localShard().ifPresent(shard -> shards.put(cluster.name(), shard.number())));
+        for (Cluster cluster : clusters) {
+            cluster.localShard()
+                    .filter(any -> cluster.isSharded())
+                    .ifPresent(own -> shards.put(cluster.name(), own.number()));
+        }
         var used = new TreeMap<>(macros);
         used.keySet()
                 .removeIf(name ->
@@ -138,10 +129,15 @@ public record Topology(boolean visible, List<Cluster> clusters, Map<String, Stri
                 .replaceAll(macro -> Matcher.quoteReplacement(macros.getOrDefault(macro.group(1), macro.group())));
     }
 
+    private static List<Cluster.Shard> shardsOf(List<Line> lines) {
+        return lines.stream().collect(groupingBy(Line::shard, TreeMap::new, Collectors.toList())).values().stream()
+                .map(Topology::shardOf)
+                .toList();
+    }
+
     private static Cluster.Shard shardOf(List<Line> lines) {
+        Line first = lines.get(0);
         return new Cluster.Shard(
-                lines.get(0).shard,
-                lines.get(0).weight,
-                lines.stream().map(Line::replica).toList());
+                first.shard, first.weight, lines.stream().map(Line::replica).toList());
     }
 }

@@ -29,6 +29,9 @@ final class UserSettings {
     private static final Map<String, String> PRECAUTIONS = Map.of(
             "format_display_secrets_in_show_and_select",
             "0",
+            // Otherwise a count of no rows has no result.
+            "empty_result_for_aggregation_by_empty_set",
+            "0",
             // Stops an abandoned read-only query, even for a user who may not KILL it.
             "cancel_http_readonly_queries_on_client_close",
             "1",

@@ -5,20 +5,19 @@ import dev.steward.archive.DataPart;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
-import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +29,7 @@ import java.util.Map;
  * @param definition of the table whose rows it holds
  * @param defaults the columns that take some of their values from a DEFAULT
  */
-record AttachedPart(TableName table, Definition definition, PartColumns columns, PartDefaults defaults) {
+record AttachedPart(DataPart part, TableName table, Definition definition, PartColumns columns, PartDefaults defaults) {
 
     /** @param owner the table that the backup has the part for */
     static AttachedPart of(
@@ -53,14 +52,14 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns,
         Session local = LosslessSettings.readingInOrder(scratch.session(job));
         var columns = new PartColumns(unpacked, part.pending());
         var attached = new AttachedPart(
-                ScratchEngine.newTable(), definition, columns, new PartDefaults(definition, columns, local));
+                part, ScratchEngine.newTable(), definition, columns, new PartDefaults(definition, columns, local));
         if (!acceptsLoss) {
             attached.columns.requireNoRename(part.name(), owner, definition);
         }
         String fault;
         try {
             fault = TableEngine.of(definition).isMergeTree()
-                    ? attached.attachPart(part, unpacked, local)
+                    ? attached.attachPart(unpacked, local)
                     : definition.engine().equals("Memory")
                             ? attached.insertBlocks(unpacked, local)
                             : attached.attachLog(unpacked, local);
@@ -97,23 +96,30 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns,
         return Sql.of("(SELECT ? FROM (SELECT ? FROM ?))", Sql.join(", ", named), Sql.join(", ", numbered), table);
     }
 
+    /** The same, with the IDs of the mutations that have yet to reach the rows, if there are any. */
+    Sql rowsMarked(List<String> ids) {
+        return ids.isEmpty()
+                ? rows()
+                : Sql.of("(SELECT *, [?] AS ? FROM ?)", Sql.join(", ", ids), Sql.name(PendingMutation.COLUMN), rows());
+    }
+
+    /** The target fills a column that was added after the part was written, because only the target has what the default refers to. */
+    List<String> columnsToSend() {
+        List<String> computed = Rows.columnsWhere(definition, ParsedDefinition.Column::computed);
+        return Rows.storedColumns(definition).stream()
+                .filter(name -> columns.holds(name) || !computed.contains(name))
+                .toList();
+    }
+
     /** The fingerprint does not depend on the names of the columns. */
     RowChecksum checksum(List<String> hashed, Session local) {
         return RowChecksum.of(
-                table,
-                BareTable.of(definition, columns::nameOf, defaults.computable()),
-                hashed.stream().map(columns::nameOf).toList(),
-                Sql.of(""),
-                local);
+                table, bare(), hashed.stream().map(columns::nameOf).toList(), Sql.of(""), local);
     }
 
     /** The server checks the part's files against their checksums, which the backup may not cover. That check fails without the projections, so a part that had projections is checked only block by block, as it is read. */
-    private String attachPart(DataPart part, Path unpacked, Session local) {
-        move(
-                unpacked,
-                create(BareTable.of(definition, columns::nameOf, defaults.computable()), local)
-                        .resolve("detached")
-                        .resolve(part.name()));
+    private String attachPart(Path unpacked, Session local) {
+        LocalFiles.move(unpacked, create(bare(), local).resolve("detached").resolve(part.name()));
         local.patiently().execute(Sql.of("ALTER TABLE ? ATTACH PART ?", table, part.name()));
         return part.hasProjections() ? "" : check(local);
     }
@@ -141,40 +147,27 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns,
                 local);
         local.execute(Sql.of("DETACH TABLE ? SYNC", table));
         LocalFiles.deleteTree(data);
-        move(unpacked, data);
+        LocalFiles.move(unpacked, data);
         ReplaySettings.applyTo(local).execute(Sql.of("ATTACH TABLE ?", table));
         return check(local);
+    }
+
+    private Definition bare() {
+        return BareTable.of(definition, columns::nameOf, defaults.computable());
     }
 
     /** Returns the table's folder. */
     private Path create(Definition bare, Session local) {
         ReplaySettings.applyTo(local).execute(bare.create(Sql.of("?", table), null));
-        return Path.of(local.list(
-                        Sql.of(
-                                "SELECT data_paths[1] AS path FROM system.tables WHERE database = ? AND name = ?",
-                                table.database(),
-                                table.table()),
-                        row -> row.string("path"))
-                .get(0));
+        String query = "SELECT data_paths[1] AS path FROM system.tables WHERE database = ? AND name = ?";
+        return Path.of(
+                local.strings(Sql.of(query, table.database(), table.table())).get(0));
     }
 
     private String check(Session local) {
-        return String.join(
-                        "\n",
-                        local.patiently()
-                                .preferring(Map.of("check_query_single_value_result", "0"))
-                                .ask(
-                                        Sql.of("CHECK TABLE ?", table),
-                                        row -> row.number("is_passed") == 1 ? "" : row.string("message")))
-                .strip();
-    }
-
-    private static void move(Path from, Path to) {
-        try {
-            Files.createDirectories(LocalFiles.parentOf(to));
-            Files.move(from, to);
-        } catch (IOException e) {
-            throw new FileFailure("write to", to, e);
-        }
+        List<String> messages = local.patiently()
+                .preferring(Map.of("check_query_single_value_result", "0"))
+                .ask(Sql.of("CHECK TABLE ?", table), row -> row.number("is_passed") == 1 ? "" : row.string("message"));
+        return String.join("\n", messages).strip();
     }
 }

@@ -1,14 +1,14 @@
 package dev.steward.extract;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
+import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
-import java.util.Map;
+import java.util.Collection;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -31,17 +31,11 @@ public final class BareTable {
 
     /** With the DEFAULTs that fill the columns which older parts lack. */
     public static Definition withDefaults(Definition table) {
-        return of(
-                table,
-                UnaryOperator.identity(),
-                ParsedDefinition.of(table).columns().entrySet().stream()
-                        .filter(column -> column.getValue().computed())
-                        .map(Map.Entry::getKey)
-                        .collect(toSet()));
+        return of(table, UnaryOperator.identity(), Rows.columnsWhere(table, ParsedDefinition.Column::computed));
     }
 
     /** With other names for some columns, and with the DEFAULT of some. The server never renames a column of a key, so the keys stay as they are. */
-    static Definition of(Definition table, UnaryOperator<String> names, Set<String> withDefaults) {
+    static Definition of(Definition table, UnaryOperator<String> names, Collection<String> withDefaults) {
         ParsedDefinition parsed = ParsedDefinition.of(table);
         var body = new StringBuilder(" (" + columnsOf(table, names, withDefaults) + ") ENGINE = MergeTree");
         if (!TableEngine.of(table).isMergeTree()) {
@@ -64,8 +58,8 @@ public final class BareTable {
         return columnsOf(table, UnaryOperator.identity(), Set.of());
     }
 
-    private static String columnsOf(Definition table, UnaryOperator<String> names, Set<String> withDefaults) {
-        return ParsedDefinition.of(table).columns().entrySet().stream()
+    private static String columnsOf(Definition table, UnaryOperator<String> names, Collection<String> withDefaults) {
+        return Rows.columnsOf(table).entrySet().stream()
                 .filter(column -> column.getValue().stored())
                 .map(column -> Quote.name(names.apply(column.getKey())) + " "
                         + column.getValue().type()

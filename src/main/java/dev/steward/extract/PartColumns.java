@@ -1,12 +1,12 @@
 package dev.steward.extract;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.rows.ColumnCommand;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
@@ -21,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Finds the columns of a table among the columns of a data part, which pending mutations had yet to rename or drop. */
 final class PartColumns {
@@ -46,7 +45,7 @@ final class PartColumns {
                 .map(line -> line.get(0).value())
                 .collect(toSet());
         inFiles.forEach(column -> held.put(column, column));
-        pending.forEach(mutation -> follow(new TokenSequence(mutation.command())));
+        ColumnCommand.among(pending).forEach(this::follow);
     }
 
     boolean holds(String column) {
@@ -93,32 +92,12 @@ final class PartColumns {
         }
     }
 
-    private void follow(TokenSequence command) {
-        int at = command.spells(2, "IF", "EXISTS") ? 4 : 2;
-        String column = nameAt(command, at);
-        if (command.spells(0, "DROP", "COLUMN")) {
-            held.keySet().removeIf(name -> name.equals(column) || name.startsWith(column + "."));
-        } else if (command.spells(0, "RENAME", "COLUMN") && holds(column)) {
-            String renamed = nameAt(command, endOfName(command, at) + 1);
-            if (!holds(renamed)) {
-                held.put(renamed, requireNonNull(held.remove(column)));
-            }
+    private void follow(ColumnCommand command) {
+        if (command.verb().equals("DROP")) {
+            held.keySet().removeIf(command::concerns);
+        } else if (command.verb().equals("RENAME") && holds(command.column()) && !holds(command.newName())) {
+            held.put(command.newName(), requireNonNull(held.remove(command.column())));
         }
-    }
-
-    /** The server writes the member of a Nested column with a dot, and without quotes. */
-    private static String nameAt(TokenSequence command, int at) {
-        return IntStream.range(at, endOfName(command, at))
-                .mapToObj(index -> command.get(index).value())
-                .collect(joining());
-    }
-
-    private static int endOfName(TokenSequence command, int at) {
-        int end = at + 1;
-        while (command.get(end).is(".")) {
-            end += 2;
-        }
-        return end;
     }
 
     private static boolean isNullable(String type) {

@@ -7,6 +7,7 @@ import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.rows.PendingMutation;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ParsedDefinition;
@@ -17,7 +18,6 @@ import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -38,8 +38,7 @@ final class PartDefaults {
 
     PartDefaults(Definition definition, PartColumns columns, Session scratch) {
         this.columns = columns;
-        Map<String, ParsedDefinition.Column> all =
-                ParsedDefinition.of(definition).columns();
+        Map<String, ParsedDefinition.Column> all = Rows.columnsOf(definition);
         all.forEach((name, column) -> {
             if (columns.needsDefault(name, column)) {
                 expressions.put(name, column.expression());
@@ -85,12 +84,10 @@ final class PartDefaults {
         }
         Map<String, ParsedDefinition.Column> live = new LiveSchema(target)
                 .object(table)
-                .map(found -> ParsedDefinition.of(found.definition()).columns())
+                .map(found -> Rows.columnsOf(found.definition()))
                 .orElse(Map.of());
         expressions.forEach((name, expression) -> {
-            String now = Optional.ofNullable(live.get(name))
-                    .map(ParsedDefinition.Column::expression)
-                    .orElse("");
+            String now = live.containsKey(name) ? live.get(name).expression() : "";
             if (!columns.holds(name) && !Tokenizer.significant(now).equals(Tokenizer.significant(expression))) {
                 throw new Refusal(
                         introducing(part, name)
@@ -109,19 +106,14 @@ final class PartDefaults {
                 .allMatch(at -> {
                     String name = tokens.get(at).value();
                     if (tokens.get(at + 1).is("(") && !tokens.get(at).text().matches("AND|OR|NOT|IN")) {
-                        return !READS_ELSEWHERE.matcher(name).matches()
-                                && scratch.first(
-                                                Sql.of(
-                                                        "SELECT 1 FROM system.functions WHERE lower(name) = lower(?)",
-                                                        name),
-                                                row -> true)
-                                        .isPresent();
+                        Sql builtIn = Sql.of("SELECT 1 FROM system.functions WHERE lower(name) = lower(?)", name);
+                        return !READS_ELSEWHERE.matcher(name).matches() && scratch.exists(builtIn);
                     }
+                    boolean isInPart =
+                            columns.holds(name) && columns.nameOf(name).equals(name);
                     return !tokens.get(at + 1).is(".")
                             && !tokens.get(at).is("SELECT")
-                            && (!tableColumns.contains(name)
-                                    || (columns.holds(name)
-                                            && columns.nameOf(name).equals(name)));
+                            && (isInPart || !tableColumns.contains(name));
                 });
     }
 

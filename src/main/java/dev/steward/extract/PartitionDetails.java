@@ -32,9 +32,8 @@ record PartitionDetails(Definition table, ScratchEngine scratch, Job job) {
         job.begin("Reading the partitions", partitions.size(), Progress.Unit.ITEMS);
         List<Found> found =
                 Parallel.map(partitions, Storage.PARALLEL_REQUESTS, job, saved -> read(partsOf.apply(saved)));
-        Iterator<String> labels = labelsOf(
-                        found.stream().flatMap(one -> one.value.stream()).toList())
-                .iterator();
+        List<byte[]> values = found.stream().flatMap(one -> one.value.stream()).toList();
+        Iterator<String> labels = labelsOf(values).iterator();
         var described = new ArrayList<SavedPartition>();
         for (SavedPartition saved : partitions) {
             Found own = found.get(described.size());
@@ -83,12 +82,8 @@ record PartitionDetails(Definition table, ScratchEngine scratch, Job job) {
                 out.write(value);
             }
         });
-        List<String> labels = local.list(
-                Sql.of(
-                        "SELECT ifNull(toString(v), 'NULL') AS label FROM file(?, RowBinary, ?)",
-                        file.toString(),
-                        "v " + type),
-                row -> row.string("label"));
+        String query = "SELECT ifNull(toString(v), 'NULL') AS label FROM file(?, RowBinary, ?)";
+        List<String> labels = local.strings(Sql.of(query, file.toString(), "v " + type));
         return labels.size() == values.size() ? labels : Collections.nCopies(values.size(), "");
     }
 }

@@ -1,21 +1,17 @@
 package dev.steward.extract;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.archive.Backup;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * Some rows of a table in a backup, as text. It uses a scratch engine, and no server.
@@ -39,34 +35,22 @@ public record Preview(List<String> columns, List<String> types, List<List<String
         job.begin("Reading rows of " + table);
         try (ScratchEngine scratch = space.engine()) {
             RowSource source = RowSource.required(backup, table, scratch);
-            Map<String, ParsedDefinition.Column> parsed =
-                    ParsedDefinition.of(source.storage()).columns();
             List<String> columns = Rows.storedColumns(source.storage());
-            List<String> types = columns.stream()
-                    .map(column -> requireNonNull(parsed.get(column)).type())
-                    .toList();
+            List<String> types = List.copyOf(Rows.storedTypes(source.storage()).values());
             if (source.slices().isEmpty()) {
                 return new Preview(columns, types, List.of(), "");
             }
-            Sql values = Sql.join(
-                    ", ",
-                    IntStream.range(0, columns.size())
-                            .mapToObj(at -> Sql.of(
-                                    "? AS ?",
-                                    textOf(columns.get(at), types.get(at), LONGEST_VALUE),
-                                    Sql.name(aliasOf(at))))
-                            .toList());
-            Sql query = Sql.of("SELECT ? FROM ? LIMIT ?", values, source.sample(limit, job), limit);
-            return new Preview(
-                    columns,
-                    types,
-                    ReplaySettings.applyTo(LosslessSettings.readingInOrder(scratch.session(job)))
-                            .list(
-                                    query,
-                                    row -> IntStream.range(0, columns.size())
-                                            .mapToObj(at -> row.string(aliasOf(at)))
-                                            .toList()),
-                    PendingMutation.sentenceOn(table, backup.pendingOf(table)));
+            var values = new ArrayList<Sql>();
+            var aliases = new ArrayList<String>();
+            for (int at = 0; at < columns.size(); at++) {
+                aliases.add("steward_text_" + at);
+                values.add(Sql.of(
+                        "? AS ?", textOf(columns.get(at), types.get(at), LONGEST_VALUE), Sql.name(aliases.get(at))));
+            }
+            Sql query = Sql.of("SELECT ? FROM ? LIMIT ?", Sql.join(", ", values), source.sample(limit, job), limit);
+            List<List<String>> rows = ReplaySettings.applyTo(LosslessSettings.readingInOrder(scratch.session(job)))
+                    .list(query, row -> aliases.stream().map(row::string).toList());
+            return new Preview(columns, types, rows, PendingMutation.sentenceOn(table, backup.pendingOf(table)));
         }
     }
 
@@ -77,9 +61,5 @@ public record Preview(List<String> columns, List<String> types, List<List<String
                 : Sql.name(column);
         return Sql.of(
                 "CAST(if(isNull(?), ?, leftUTF8(ifNull(toString(?), ''), ?)), 'String')", value, NULL, value, longest);
-    }
-
-    private static String aliasOf(int index) {
-        return "steward_text_" + index;
     }
 }

@@ -7,6 +7,7 @@ import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
+import dev.steward.job.Parallel;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartName;
 import dev.steward.rows.PendingMutation;
@@ -14,7 +15,6 @@ import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -22,10 +22,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -77,22 +78,18 @@ final class RelayedParts implements RowSource {
 
     @Override
     public List<SavedPartition> slices() {
-        return byPartition.entrySet().stream()
-                .map(partition -> new SavedPartition(
-                        partition.getKey(),
-                        "",
-                        SavedPartition.UNCOUNTED,
-                        partition.getValue().stream()
-                                .filter(this::isReadable)
-                                .mapToLong(DataPart::bytes)
-                                .sum(),
-                        !isPartitioned()
-                                ? ""
-                                : PartName.signatureOf(partition.getValue().stream()
-                                        .map(DataPart::name)
-                                        .toList()),
-                        null))
-                .toList();
+        var slices = new ArrayList<SavedPartition>();
+        byPartition.forEach((partition, own) -> {
+            long bytes = own.stream()
+                    .filter(DataPart::givesRows)
+                    .mapToLong(DataPart::bytes)
+                    .sum();
+            String signature = isPartitioned()
+                    ? PartName.signatureOf(own.stream().map(DataPart::name).toList())
+                    : "";
+            slices.add(new SavedPartition(partition, "", SavedPartition.UNCOUNTED, bytes, signature, null));
+        });
+        return slices;
     }
 
     @Override
@@ -122,7 +119,7 @@ final class RelayedParts implements RowSource {
         var sentences = new ArrayList<>(TableData.DataParts.unreadableAmong(
                 Stream.concat(partsOf(chosen), unplaced.stream()).toList(), table.name()));
         List<String> patches = partsOf(chosen)
-                .filter(part -> part.whyUnreadable().isEmpty() && !isReadable(part))
+                .filter(part -> part.whyUnreadable().isEmpty() && part.isPatch())
                 .map(DataPart::name)
                 .toList();
         if (!patches.isEmpty()) {
@@ -150,9 +147,9 @@ final class RelayedParts implements RowSource {
 
     @Override
     public void prepare(List<SavedPartition> chosen, Job job) {
-        partsOf(chosen).filter(this::isReadable).forEach(scratch::announce);
+        partsOf(chosen).filter(DataPart::givesRows).forEach(scratch::announce);
         long largest = partsOf(chosen)
-                .filter(this::isReadable)
+                .filter(DataPart::givesRows)
                 .map(DataPart::bytes)
                 .sorted(Comparator.reverseOrder())
                 .limit(isSequential() ? 1 : ScratchEngine.PARTS_AT_ONCE)
@@ -164,50 +161,25 @@ final class RelayedParts implements RowSource {
     @Override
     public SavedPartition load(
             SavedPartition saved, TableName into, String queryId, LoadOptions options, Session target) {
+        List<DataPart> readable =
+                partsOf(List.of(saved)).filter(DataPart::givesRows).toList();
         if (isSequential()) {
             // Again, because this may be a second attempt at the partition.
-            partsOf(List.of(saved)).filter(this::isReadable).forEach(scratch::announce);
+            readable.forEach(scratch::announce);
         }
-        var loaded = new ArrayList<SavedPartition>();
-        List<DataPart> readable =
-                partsOf(List.of(saved)).filter(this::isReadable).toList();
-        try (var queue = new PartQueue<>(
-                readable,
-                (part, job) -> AttachedPart.of(part, backup, table.name(), options.acceptsLoss(), scratch, job),
-                scratch.roomForParts(),
-                target.job())) {
-            for (DataPart part : readable) {
-                AttachedPart attached = queue.next();
-                Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));
-                List<String> marks = options.marksPending()
-                        ? changesPendingFor(part)
-                                .map(PendingMutation::id)
-                                .distinct()
-                                .toList()
-                        : List.of();
-                String subject = "Part " + part.name() + " of " + table.name();
-                attached.defaults()
-                        .requireRightUnder(
-                                options.marksPending() ? changesPendingFor(part).toList() : List.of(), subject);
-                if (options.intoLiveDefinition()) {
-                    attached.defaults().requireUnchangedIn(into, subject, target);
+        BiFunction<DataPart, Job, AttachedPart> attaching =
+                (part, job) -> AttachedPart.of(part, backup, table.name(), options.acceptsLoss(), scratch, job);
+        var inserts = new AtomicInteger();
+        var loaded = new ConcurrentLinkedQueue<SavedPartition>();
+        Parallel.forEach(runsOf(readable, options), ScratchEngine.PARTS_AT_ONCE, target.job(), run -> {
+            try (var queue = new PartQueue<>(run, attaching, scratch.roomForParts(), target.job())) {
+                for (int left = run.size(); left > 0; left--) {
+                    loaded.add(relay(
+                            saved, queue.next(), into, queryId + "-" + inserts.getAndIncrement(), options, target));
                 }
-                loaded.add(relay(
-                        saved,
-                        part,
-                        attached,
-                        marks,
-                        options.kept(),
-                        local,
-                        into,
-                        queryId + "-" + loaded.size(),
-                        target));
-                local.execute(Sql.of("DROP TABLE ? SYNC", attached.table()));
             }
-        }
-        OptionalLong fingerprint = SavedPartition.fingerprintOf(loaded);
-        return saved.counted(
-                SavedPartition.rowsIn(loaded), fingerprint.isPresent() ? Long.valueOf(fingerprint.getAsLong()) : null);
+        });
+        return saved.summing(loaded);
     }
 
     /** Takes the smallest parts, because only whole parts can be read. */
@@ -216,7 +188,7 @@ final class RelayedParts implements RowSource {
         var selects = new ArrayList<Sql>();
         long found = 0;
         List<DataPart> smallestFirst = parts.stream()
-                .filter(this::isReadable)
+                .filter(DataPart::givesRows)
                 .sorted(Comparator.comparingLong(DataPart::bytes))
                 .toList();
         long announced = 0;
@@ -245,50 +217,54 @@ final class RelayedParts implements RowSource {
         return Sql.of("(?)", Sql.join(" UNION ALL ", selects));
     }
 
-    /** The target fills a column that was added after the part was written, because only the target has what the default refers to. */
     private SavedPartition relay(
             SavedPartition saved,
-            DataPart part,
             AttachedPart attached,
-            List<String> marks,
-            KeptRows kept,
-            Session local,
             TableName into,
             String queryId,
+            LoadOptions options,
             Session target) {
-
-        List<String> columns = ParsedDefinition.of(storage()).columns().entrySet().stream()
-                .filter(column -> column.getValue().stored()
-                        && (!column.getValue().computed() || attached.columns().holds(column.getKey())))
-                .map(Map.Entry::getKey)
-                .toList();
-
+        DataPart part = attached.part();
+        List<PendingMutation> applied =
+                options.marksPending() ? changesPendingFor(part).toList() : List.of();
+        String subject = "Part " + part.name() + " of " + table.name();
+        attached.defaults().requireRightUnder(applied, subject);
+        if (options.intoLiveDefinition()) {
+            attached.defaults().requireUnchangedIn(into, subject, target);
+        }
+        Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));
         List<String> hashed = hashed();
         RowChecksum checksum = attached.checksum(hashed, local);
         var meter = new PieceProgress(target.job(), part.bytes(), checksum.rows());
+        List<String> marks =
+                applied.stream().map(PendingMutation::id).distinct().toList();
+        var sent = new ArrayList<>(attached.columnsToSend());
+        if (!marks.isEmpty()) {
+            sent.add(PendingMutation.COLUMN);
+        }
         if (checksum.rows() > 0) {
-            List<String> sent = marks.isEmpty()
-                    ? columns
-                    : Stream.concat(columns.stream(), Stream.of(PendingMutation.COLUMN))
-                            .toList();
-            Sql from = marks.isEmpty()
-                    ? attached.rows()
-                    : Sql.of(
-                            "(SELECT *, [?] AS ? FROM ?)",
-                            Sql.join(", ", marks),
-                            Sql.name(PendingMutation.COLUMN),
-                            attached.rows());
+            Sql statement = options.kept().statement(into, sent, this::storage);
             long written = LosslessSettings.writing(target)
                     .copyIn(
-                            kept.statement(into, sent, this::storage),
+                            statement,
                             queryId,
-                            out -> local.copyOut(sent, from, out, meter::addRows));
-            kept.record(into, checksum.rows(), written);
+                            out -> local.copyOut(sent, attached.rowsMarked(marks), out, meter::addRows));
+            options.kept().record(into, checksum.rows(), written);
         }
         meter.finish();
-        return saved.counted(
-                checksum.rows(),
-                !hashed.isEmpty() && columns.containsAll(hashed) ? Long.valueOf(checksum.fingerprint()) : null);
+        local.execute(Sql.of("DROP TABLE ? SYNC", attached.table()));
+        boolean hasFingerprint = !hashed.isEmpty() && sent.containsAll(hashed);
+        return saved.counted(checksum.rows(), hasFingerprint ? Long.valueOf(checksum.fingerprint()) : null);
+    }
+
+    /**
+     * The parts of a run are inserted in their order, and the runs side by side. The order matters where merges may combine rows. A
+     * Log table takes one insert at a time, and another insert would give up waiting for its lock.
+     */
+    private List<List<DataPart>> runsOf(List<DataPart> readable, LoadOptions options) {
+        boolean mayMerge = Rows.areMerged(storage()) || options.intoLiveDefinition();
+        boolean inOrder = isSequential() || mayMerge || !isPartitioned();
+        return inOrder ? List.of(readable) : readable.stream().map(List::of).toList();
     }
 
     private Stream<PendingMutation> changesPendingFor(DataPart part) {
@@ -302,10 +278,6 @@ final class RelayedParts implements RowSource {
 
     private Stream<DataPart> partsOf(List<SavedPartition> partitions) {
         return partitions.stream().flatMap(saved -> byPartition.getOrDefault(saved.partition(), List.of()).stream());
-    }
-
-    private boolean isReadable(DataPart part) {
-        return part.whyUnreadable().isEmpty() && PartName.patched(part.name()).equals(part.name());
     }
 
     /** Also makes sure that a name from the backup cannot lead out of the engine's folder. */

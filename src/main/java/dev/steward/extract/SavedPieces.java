@@ -30,7 +30,6 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.output.ProxyOutputStream;
 
 /** The pieces of one of Steward's backups. They are sent to the server without being unpacked. */
@@ -82,12 +81,10 @@ record SavedPieces(
                 .findFirst()
                 .orElseThrow();
 
-        List<String> columns = Stream.concat(
-                        saved.columns().stream(),
-                        Stream.of(PendingMutation.COLUMN)
-                                .filter(any -> options.marksPending()
-                                        && !piece.pending().isEmpty()))
-                .toList();
+        var columns = new ArrayList<>(saved.columns());
+        if (options.marksPending() && !piece.pending().isEmpty()) {
+            columns.add(PendingMutation.COLUMN);
+        }
         List<List<Slice>> inserts = insertsOf(piece);
         Parallel.forEach(IntStream.range(0, inserts.size()).boxed().toList(), AT_ONCE, target.job(), at -> {
             while (!free.tryAcquire()) {
@@ -154,10 +151,7 @@ record SavedPieces(
         Path file = scratch.newFile();
         try (OutputStream out = LocalFiles.create(file)) {
             long copied = 0;
-            for (Iterator<Slice> files = saved.pieces().stream()
-                            .flatMap(piece -> piece.files().stream())
-                            .iterator();
-                    copied < rows && files.hasNext(); ) {
+            for (Iterator<Slice> files = saved.files().iterator(); copied < rows && files.hasNext(); ) {
                 try (var plain = new ZstdInputStreamNoFinalizer(reader.peek(files.next()))) {
                     copied += NativeBlocks.copy(plain, out, rows - copied, LARGEST_SAMPLE);
                 }

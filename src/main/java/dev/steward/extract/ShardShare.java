@@ -33,8 +33,7 @@ public record ShardShare(RowSource all, Sql condition, Map<String, SavedPartitio
     @Override
     public List<SavedPartition> slices() {
         return all.slices().stream()
-                .map(whole -> new SavedPartition(
-                        whole.partition(), whole.label(), SavedPartition.UNCOUNTED, whole.bytes(), "", null))
+                .map(whole -> SavedPartition.uncounted(whole.partition(), whole.label(), whole.bytes()))
                 .toList();
     }
 
@@ -87,15 +86,10 @@ public record ShardShare(RowSource all, Sql condition, Map<String, SavedPartitio
     public SavedPartition load(
             SavedPartition partition, TableName into, String queryId, LoadOptions options, Session target) {
         var kept = new KeptRows(condition);
+        SavedPartition whole = wholes(List.of(partition)).get(0);
         // Rows must stay in their order, because the later of two rows wins in a merge.
-        sent.put(
-                partition.partition(),
-                all.load(
-                        wholes(List.of(partition)).get(0),
-                        into,
-                        queryId,
-                        options.keeping(kept),
-                        LosslessSettings.readingInOrder(target)));
+        Session inOrder = LosslessSettings.readingInOrder(target);
+        sent.put(partition.partition(), all.load(whole, into, queryId, options.keeping(kept), inOrder));
         return partition.counted(kept.count(), null);
     }
 

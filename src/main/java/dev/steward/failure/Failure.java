@@ -45,10 +45,16 @@ public class Failure extends RuntimeException {
 
     /** Combines several failures into one. The result is empty if the list is empty. */
     public static Optional<Failure> together(List<Failure> failures) {
-        return Optional.of(new Failure(
-                        failures.stream().map(Failure::problem).collect(joining(" ")),
-                        failures.stream().map(Failure::remedy).distinct().reduce(Remedy.NONE, Remedy::and)))
-                .filter(any -> !failures.isEmpty());
+        String problems = failures.stream().map(Failure::problem).collect(joining(" "));
+        Remedy remedies = failures.stream().map(Failure::remedy).distinct().reduce(Remedy.NONE, Remedy::and);
+        return failures.isEmpty() ? Optional.empty() : Optional.of(new Failure(problems, remedies));
+    }
+
+    /** A failure whose detail lists these faults. The result is empty if the list is empty. */
+    public static Optional<Failure> ifAny(List<String> faults, String problem, String advice) {
+        return faults.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Failure(problem, advice, String.join("\n", faults)));
     }
 
     /** Throws this failure. Use it as a method reference: {@code damage.ifPresent(Failure::raise)}. */

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Joins the plans for the nodes of a cluster into one plan, which gets one journal entry. */
@@ -125,18 +126,15 @@ public final class ClusterPlan {
                 .notes()
                 .forEach(note -> places.computeIfAbsent(note, first -> new LinkedHashSet<>())
                         .add(node.node().name())));
-        return places.entrySet().stream()
-                .map(note -> nodes.size() == 1
-                        ? note.getKey()
-                        : new Note(
-                                note.getKey().level(),
-                                "On "
-                                        + (note.getValue().size() == nodes.size()
-                                                ? "each node"
-                                                : String.join(" and ", note.getValue()))
-                                        + ": " + note.getKey().text(),
-                                note.getKey().remedy()))
-                .toList();
+        var notes = new ArrayList<Note>();
+        places.forEach((note, names) -> {
+            String where = names.size() == nodes.size() ? "each node" : String.join(" and ", names);
+            notes.add(
+                    nodes.size() == 1
+                            ? note
+                            : new Note(note.level(), "On " + where + ": " + note.text(), note.remedy()));
+        });
+        return notes;
     }
 
     /** One change for each object, which says what happens to it on each node. */
@@ -159,20 +157,14 @@ public final class ClusterPlan {
         Function<Function<Change, Stream<String>>, List<String>> ofEach = lines -> byNode.entrySet().stream()
                 .flatMap(node -> lines.apply(node.getValue()).map(line -> line + "  (" + node.getKey() + ")"))
                 .toList();
-        return new Change(
-                first.subject(),
-                first.kind(),
-                () -> String.join(
-                        "\n", ofEach.apply(change -> change.diff().get().lines())),
-                first.sides() == null
-                        ? null
-                        : () -> {
-                            Change.Sides sides = requireNonNull(first.sides()).get();
-                            return new Change.Sides(
-                                    sides.before(),
-                                    sides.after(),
-                                    ofEach.apply(change -> requireNonNull(change.sides()).get().changes().stream()));
-                        });
+        Supplier<String> diff = () ->
+                String.join("\n", ofEach.apply(change -> change.diff().get().lines()));
+        Supplier<Change.Sides> sides = () -> {
+            Change.Sides own = requireNonNull(first.sides()).get();
+            List<String> changes = ofEach.apply(change -> requireNonNull(change.sides()).get().changes().stream());
+            return new Change.Sides(own.before(), own.after(), changes);
+        };
+        return new Change(first.subject(), first.kind(), diff, first.sides() == null ? null : sides);
     }
 
     private static Guard guardOf(List<NodePlan> nodes) {

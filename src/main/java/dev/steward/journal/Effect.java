@@ -2,6 +2,7 @@ package dev.steward.journal;
 
 import dev.steward.failure.Failure;
 import dev.steward.journal.facts.StepFacts;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,11 @@ public record Effect(
         @Nullable StepFacts facts, String remark, @Nullable Failure shortfall) {
     public static Effect asPlanned() {
         return new Effect(null, "", null);
+    }
+
+    /** The read-back of a step that either has had its whole effect, or none. */
+    public static Optional<Effect> asPlannedIf(boolean done) {
+        return done ? Optional.of(asPlanned()) : Optional.empty();
     }
 
     /** As planned, unless there is a shortfall. */

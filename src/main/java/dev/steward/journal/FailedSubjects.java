@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The subjects of a running plan that have failed, and those that cannot go on without them. */
 final class FailedSubjects {
@@ -40,8 +41,7 @@ final class FailedSubjects {
                         || failure instanceof OutOfMemory
                         || failure instanceof NeedsSecret
                         || failure instanceof FileFailure)
-                && !(failure instanceof ServerFailure server
-                        && (server.isOfConnection() || server.kind() == ServerFailure.Kind.OTHER_SERVER));
+                && !(failure instanceof ServerFailure server && server.concernsAllRequests());
     }
 
     void add(Step step, Failure failure) {
@@ -84,19 +84,16 @@ final class FailedSubjects {
                 .map(subject ->
                         subject.getKey() + " failed: " + subject.getValue().problem())
                 .collect(joining(" "));
-        return Optional.of(new Failure(
-                problems
-                        + (failed.size() > NAMED ? " " + Amounts.number(failed.size() - NAMED) + " more failed." : "")
-                        + (skipped.isEmpty()
-                                ? ""
-                                : " These objects were left out, because they need an object that failed: "
-                                        + Amounts.some(List.copyOf(skipped)) + "."),
-                first.remedy(),
-                failed.values().stream()
-                        .limit(NAMED)
-                        .map(Failure::detail)
-                        .filter(detail -> !detail.isEmpty())
-                        .collect(joining("\n"))));
+        if (failed.size() > NAMED) {
+            problems += " " + Amounts.number(failed.size() - NAMED) + " more failed.";
+        }
+        if (!skipped.isEmpty()) {
+            problems += " These objects were left out, because they need an object that failed: "
+                    + Amounts.some(List.copyOf(skipped)) + ".";
+        }
+        Stream<String> details =
+                failed.values().stream().limit(NAMED).map(Failure::detail).filter(detail -> !detail.isEmpty());
+        return Optional.of(new Failure(problems, first.remedy(), details.collect(joining("\n"))));
     }
 
     private boolean isStopped(String name) {

@@ -29,7 +29,6 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that this user has made through Steward. Each entry is a file of its own, replaced atomically, so neither
@@ -80,12 +79,10 @@ public final class Journal {
         }
 
         public Optional<Failure> damage() {
-            return unreadable.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(new Failure(
-                            "Part of the journal cannot be read.",
-                            "The other entries are not affected.",
-                            String.join("\n", unreadable)));
+            String detail = String.join("\n", unreadable);
+            var failure =
+                    new Failure("Part of the journal cannot be read.", "The other entries are not affected.", detail);
+            return unreadable.isEmpty() ? Optional.empty() : Optional.of(failure);
         }
     }
 
@@ -146,36 +143,21 @@ public final class Journal {
     /** The entry is on disk when this returns. */
     JournalEntry begin(Plan plan, Server server) {
         plan.steps().forEach(Step::keepForUndo);
-        return begin(
-                plan.title(),
-                plan.serverId(),
-                server.settings().address(),
-                server.info().user(),
-                plan.steps().stream().map(StepRecord::of).toList(),
-                plan.undoes(),
-                plan.settles(),
-                plan.nodes().stream().map(node -> partOf(node, plan.steps())).toList());
+        List<StepRecord> steps = plan.steps().stream().map(StepRecord::of).toList();
+        return begin(plan, server.settings().address(), server.info().user(), steps);
     }
 
-    JournalEntry begin(
-            String title,
-            String serverId,
-            String address,
-            String serverUser,
-            List<StepRecord> steps,
-            @Nullable String undoes,
-            List<String> settles,
-            List<JournalEntry.NodePart> nodes) {
+    JournalEntry begin(Plan plan, String address, String serverUser, List<StepRecord> steps) {
         Instant now = clock.instant();
         String id = ID_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 8);
-        var origin = new JournalEntry.Origin(
-                serverId,
-                address,
-                serverUser,
-                System.getProperty("user.name"),
-                ProcessHandle.current().pid());
+        long process = ProcessHandle.current().pid();
+        var origin =
+                new JournalEntry.Origin(plan.serverId(), address, serverUser, System.getProperty("user.name"), process);
+        List<JournalEntry.NodePart> nodes =
+                plan.nodes().stream().map(node -> partOf(node, plan.steps())).toList();
+        var status = JournalEntry.Status.UNFINISHED;
         var entry = new JournalEntry(
-                id, title, now, origin, steps, JournalEntry.Status.UNFINISHED, "", undoes, settles, nodes);
+                id, plan.title(), now, origin, steps, status, "", plan.undoes(), plan.settles(), nodes);
         save(entry);
         return entry;
     }

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
 import dev.steward.job.Processes;
 import dev.steward.journal.facts.StepFacts;
 import java.time.Instant;
@@ -90,29 +92,7 @@ public record JournalEntry(
     public List<JournalEntry> parts() {
         return nodes.isEmpty()
                 ? List.of(this)
-                : IntStream.range(0, nodes.size())
-                        .mapToObj(at -> {
-                            NodePart node = nodes.get(at);
-                            return new JournalEntry(
-                                    id + "." + (at + 1),
-                                    title + " (" + node.name + ")",
-                                    startedAt,
-                                    new Origin(
-                                            node.serverId,
-                                            node.address,
-                                            origin.serverUser,
-                                            origin.localUser,
-                                            origin.processId),
-                                    node.steps.stream()
-                                            .filter(index -> index < steps.size())
-                                            .map(steps::get)
-                                            .toList(),
-                                    status,
-                                    message,
-                                    node.undoes,
-                                    node.settles);
-                        })
-                        .toList();
+                : IntStream.range(0, nodes.size()).mapToObj(this::part).toList();
     }
 
     /** For a part, the ID of the cluster's entry. */
@@ -133,6 +113,19 @@ public record JournalEntry(
         return steps.stream().map(StepRecord::facts).filter(kind::isInstance).map(kind::cast);
     }
 
+    /** The same, of the steps that are not known to be done. */
+    public <T extends StepFacts> Stream<T> unfinished(Class<T> kind) {
+        return steps.stream()
+                .filter(step -> !step.isDone())
+                .map(StepRecord::facts)
+                .filter(kind::isInstance)
+                .map(kind::cast);
+    }
+
+    public boolean hasUnfinished(Class<? extends StepFacts> kind) {
+        return unfinished(kind).findAny().isPresent();
+    }
+
     /** Whether it has steps, and all of them pass the test. */
     public boolean hasOnly(Predicate<StepFacts> test) {
         return !steps.isEmpty() && steps.stream().map(StepRecord::facts).allMatch(test);
@@ -149,6 +142,10 @@ public record JournalEntry(
         return new JournalEntry(id, title, startedAt, origin, outcomes, outcome, why, undoes, settles, nodes);
     }
 
+    JournalEntry failed(List<StepRecord> outcomes, Failure why) {
+        return ended(outcomes, why instanceof Cancelled ? Status.CANCELLED : Status.FAILED, why.problem());
+    }
+
     JournalEntry settling(List<String> entryIds) {
         return new JournalEntry(id, title, startedAt, origin, steps, status, message, undoes, entryIds, nodes);
     }
@@ -156,5 +153,17 @@ public record JournalEntry(
     JournalEntry asOfNow() {
         boolean running = status == Status.UNFINISHED && Processes.hasLivedSince(origin.processId(), startedAt);
         return running ? ended(steps, Status.RUNNING, message) : this;
+    }
+
+    private JournalEntry part(int index) {
+        NodePart node = nodes.get(index);
+        var where = new Origin(node.serverId, node.address, origin.serverUser, origin.localUser, origin.processId);
+        List<StepRecord> own = node.steps.stream()
+                .filter(at -> at < steps.size())
+                .map(steps::get)
+                .toList();
+        String ownId = id + "." + (index + 1);
+        String ownTitle = title + " (" + node.name + ")";
+        return new JournalEntry(ownId, ownTitle, startedAt, where, own, status, message, node.undoes, node.settles);
     }
 }

@@ -1,6 +1,5 @@
 package dev.steward.journal;
 
-import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
@@ -19,7 +18,7 @@ public record LocalOperation(String title, String place, StepFacts facts, Map<St
         var steps = new ArrayList<>(actions.keySet().stream()
                 .map(description -> new StepRecord(facts, description, StepRecord.Status.UNKNOWN))
                 .toList());
-        JournalEntry entry = journal.begin(title, "", place, "", steps, null, List.of(), List.of());
+        JournalEntry entry = journal.begin(new Plan(title, "", List.of(), List.of()), place, "", steps);
         steps.replaceAll(step -> step.with(StepRecord.Status.NOT_DONE));
         job.begin(title, steps.size(), Progress.Unit.ITEMS);
         int done = 0;
@@ -34,16 +33,9 @@ public record LocalOperation(String title, String place, StepFacts facts, Map<St
                 job.advance(1);
             }
         } catch (Failure failure) {
-            journal.save(entry.ended(
-                    steps,
-                    failure instanceof Cancelled ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED,
-                    failure.problem()));
+            journal.save(entry.failed(steps, failure));
             String account = done + " of " + steps.size() + " steps had been done. The journal lists them.";
-            throw done == 0
-                    ? failure
-                    : failure instanceof Cancelled
-                            ? new Cancelled(account)
-                            : new Failure(failure.problem() + " " + account, failure.remedy(), failure.detail());
+            throw done == 0 ? failure : PlanRunner.withAccount(failure, account);
         }
         JournalEntry ended = entry.ended(steps, JournalEntry.Status.DONE, "");
         journal.save(ended);

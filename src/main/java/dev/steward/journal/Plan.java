@@ -82,19 +82,9 @@ public record Plan(
         var all = new IdentityHashMap<Step, Subject>();
         subjects.forEach(all::put);
         all.put(step, subject);
+        List<Step> longer = Stream.concat(steps.stream(), Stream.of(step)).toList();
         return new Plan(
-                title,
-                serverId,
-                Stream.concat(steps.stream(), Stream.of(step)).toList(),
-                notes,
-                changes,
-                guard,
-                undoes,
-                remainder,
-                settles,
-                all,
-                cleanUp,
-                nodes);
+                title, serverId, longer, notes, changes, guard, undoes, remainder, settles, all, cleanUp, nodes);
     }
 
     public Plan leaving(Failure rest) {
@@ -109,6 +99,10 @@ public record Plan(
     public Plan withSubjects(Map<Step, Subject> bySteps) {
         return new Plan(
                 title, serverId, steps, notes, changes, guard, undoes, remainder, settles, bySteps, cleanUp, nodes);
+    }
+
+    public <T extends Step> Stream<T> stepsOf(Class<T> kind) {
+        return steps.stream().filter(kind::isInstance).map(kind::cast);
     }
 
     /** To be called once it has been applied. */
@@ -144,11 +138,11 @@ public record Plan(
     }
 
     void check(Session session) {
-        batches()
-                .forEach(batchSteps -> Optional.ofNullable(batchSteps.get(0).batch())
-                        .ifPresentOrElse(
-                                batch -> batch.check(batchSteps, session),
-                                () -> batchSteps.get(0).check(session)));
+        for (List<Step> together : batches()) {
+            Step first = together.get(0);
+            Optional.ofNullable(first.batch())
+                    .ifPresentOrElse(batch -> batch.check(together, session), () -> first.check(session));
+        }
     }
 
     /** The steps in order, with those of one batch together. */
@@ -166,18 +160,8 @@ public record Plan(
     }
 
     public Plan undoing(JournalEntry entry) {
+        String undo = "Undo: " + entry.title();
         return new Plan(
-                "Undo: " + entry.title(),
-                serverId,
-                steps,
-                notes,
-                changes,
-                guard,
-                entry.id(),
-                remainder,
-                settles,
-                subjects,
-                cleanUp,
-                nodes);
+                undo, serverId, steps, notes, changes, guard, entry.id(), remainder, settles, subjects, cleanUp, nodes);
     }
 }

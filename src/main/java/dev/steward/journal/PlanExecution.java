@@ -75,10 +75,8 @@ final class PlanExecution {
 
     Optional<Failure> applyAll() {
         try {
-            job.begin(
-                    plan.title(),
-                    bytes > 0 ? bytes : plan.steps().size(),
-                    bytes > 0 ? Progress.Unit.BYTES : Progress.Unit.ITEMS);
+            Progress.Unit unit = bytes > 0 ? Progress.Unit.BYTES : Progress.Unit.ITEMS;
+            job.begin(plan.title(), bytes > 0 ? bytes : plan.steps().size(), unit);
             int index = 0;
             for (List<Step> batchSteps : plan.batches()) {
                 if (batchSteps.size() >= SIDE_BY_SIDE_FROM) {
@@ -147,27 +145,27 @@ final class PlanExecution {
     }
 
     private boolean hasOnlyPrepared() {
-        return begunChanges().findAny().isEmpty();
+        return begunSteps().allMatch(Step::isPreparation);
     }
 
     /** Whether nothing is left that a later run could continue with. */
     private boolean hasOnlyPreparedForAll() {
-        return IntStream.range(0, outcomes.size())
-                .filter(index -> outcomes.get(index).mayHaveRun())
-                .mapToObj(plan.steps()::get)
+        return begunSteps()
                 .allMatch(step -> step.isPreparation() && subjectOf(step).isEmpty());
     }
 
-    private Stream<Step> begunChanges() {
+    private Stream<Step> begunSteps() {
         return IntStream.range(0, outcomes.size())
                 .filter(index -> outcomes.get(index).mayHaveRun())
-                .mapToObj(plan.steps()::get)
-                .filter(step -> !step.isPreparation());
+                .mapToObj(plan.steps()::get);
     }
 
     /** A subject whose change has begun keeps its staged tables, because finishing or undoing it needs them. */
     private void discardPreparations(Predicate<Step> abandoned) {
-        Set<Optional<Subject>> changed = begunChanges().map(this::subjectOf).collect(toSet());
+        Set<Optional<Subject>> changed = begunSteps()
+                .filter(step -> !step.isPreparation())
+                .map(this::subjectOf)
+                .collect(toSet());
         for (int index = 0; index < outcomes.size(); index++) {
             Step step = plan.steps().get(index);
             if (abandoned.test(step) && step.isPreparation() && !changed.contains(subjectOf(step)) && discards(step)) {
@@ -205,38 +203,29 @@ final class PlanExecution {
         var attempted = new ConcurrentSkipListSet<Integer>();
         var errors = new ConcurrentSkipListMap<Integer, Failure>();
         var halted = new AtomicBoolean();
-        Parallel.forEach(
-                IntStream.range(first, first + steps.size())
-                        .filter(index -> !failedSubjects.stops(plan.steps().get(index)))
-                        .boxed()
-                        .toList(),
-                sessions.size(),
-                Job.unwatched(),
-                index -> {
-                    if (!halted.get() && !job.isCancelled()) {
-                        Session own = sessions.remove();
-                        attempted.add(index);
-                        Optional.ofNullable(attempt(plan.steps().get(index), own))
-                                .ifPresent(error -> {
-                                    errors.put(index, error);
-                                    halted.compareAndSet(
-                                            false,
-                                            (error instanceof Refusal
-                                                            && !plan.steps()
-                                                                    .get(index)
-                                                                    .isPreparation())
-                                                    || !failedSubjects.isConfined(
-                                                            plan.steps().get(index), error));
-                                });
-                        sessions.add(own);
-                    }
-                });
+        List<Integer> due = IntStream.range(first, first + steps.size())
+                .filter(index -> !failedSubjects.stops(plan.steps().get(index)))
+                .boxed()
+                .toList();
+        Parallel.forEach(due, sessions.size(), Job.unwatched(), index -> {
+            if (!halted.get() && !job.isCancelled()) {
+                Session own = sessions.remove();
+                attempted.add(index);
+                Step step = plan.steps().get(index);
+                Failure error = attempt(step, own);
+                if (error != null) {
+                    errors.put(index, error);
+                    halted.compareAndSet(false, haltsOthers(step, error));
+                }
+                sessions.add(own);
+            }
+        });
         attempted.forEach(index -> outcomes.set(index, outcomes.get(index).with(Status.UNKNOWN)));
         job.describe("Reading the result back");
+        List<Step> sent = attempted.stream().map(plan.steps()::get).toList();
+        Failure firstError = errors.values().stream().findFirst().orElse(null);
         Iterator<Optional<Effect>> effects = readingBack(
-                        errors.values().stream().findFirst().orElse(null),
-                        () -> batch.readBack(
-                                attempted.stream().map(plan.steps()::get).toList(), session.uncancellable()))
+                        firstError, () -> batch.readBack(sent, session.uncancellable()))
                 .iterator();
         var failures = new TreeMap<Integer, Failure>();
         attempted.forEach(index ->
@@ -247,6 +236,10 @@ final class PlanExecution {
         IntStream.range(first, first + steps.size())
                 .filter(index -> !attempted.contains(index))
                 .forEach(this::applyStep);
+    }
+
+    private boolean haltsOthers(Step step, Failure error) {
+        return (error instanceof Refusal && !step.isPreparation()) || !failedSubjects.isConfined(step, error);
     }
 
     /** Saves the entry with this step and all later ones as unknown, which is what they are if Steward dies now. */

@@ -72,16 +72,12 @@ public final class PlanRunner {
         var run = new PlanExecution(
                 plan, entry.steps(), steps -> journal.save(entry.ended(steps, entry.status(), "")), session, job);
         Optional<Failure> failure = run.applyAll();
-        JournalEntry ended = failure.map(why -> entry.ended(
-                        run.outcomes(),
-                        why instanceof Cancelled ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED,
-                        why.problem()))
-                .orElseGet(() -> entry.ended(
-                        run.outcomes(),
-                        plan.steps().stream().anyMatch(Step::onlyStarts)
-                                ? JournalEntry.Status.STARTED
-                                : JournalEntry.Status.DONE,
-                        run.report().remarks()));
+        var success = plan.steps().stream().anyMatch(Step::onlyStarts)
+                ? JournalEntry.Status.STARTED
+                : JournalEntry.Status.DONE;
+        JournalEntry ended = failure.map(why -> entry.failed(run.outcomes(), why))
+                .orElseGet(
+                        () -> entry.ended(run.outcomes(), success, run.report().remarks()));
         try {
             journal.save(ended);
         } catch (Failure unwritable) {
@@ -108,7 +104,8 @@ public final class PlanRunner {
         }
     }
 
-    private static Failure withAccount(Failure failure, String account) {
+    /** Adds what had been done before the failure. */
+    static Failure withAccount(Failure failure, String account) {
         return failure instanceof Cancelled
                 ? new Cancelled(account)
                 : new Failure(failure.problem() + " " + account, failure.remedy(), failure.detail());

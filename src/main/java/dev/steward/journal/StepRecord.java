@@ -61,12 +61,8 @@ public record StepRecord(
     }
 
     StepRecord with(Effect effect) {
-        return new StepRecord(
-                requireNonNullElse(effect.facts(), facts),
-                description,
-                sql,
-                effect.shortfall() == null ? Status.DONE : Status.DIFFERS,
-                hasBegun,
-                effect.remark());
+        Status outcome = effect.shortfall() == null ? Status.DONE : Status.DIFFERS;
+        StepFacts known = requireNonNullElse(effect.facts(), facts);
+        return new StepRecord(known, description, sql, outcome, hasBegun, effect.remark());
     }
 }

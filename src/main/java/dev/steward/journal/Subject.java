@@ -7,4 +7,10 @@ import java.util.Set;
  *
  * @param needs the names of other subjects
  */
-public record Subject(String name, Set<String> needs) {}
+public record Subject(String name, Set<String> needs) {
+
+    /** A table or another object that needs no other. */
+    public static Subject of(Object object) {
+        return new Subject(object.toString(), Set.of());
+    }
+}

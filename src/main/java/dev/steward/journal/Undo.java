@@ -60,13 +60,11 @@ public final class Undo {
                     session);
             return ClusterPlan.of("", nodes, Map.of(), List.of(), session);
         }
-        return entry.steps().isEmpty()
-                ? new Plan(
-                        "",
-                        session.serverId(),
-                        List.of(),
-                        List.of(Note.info("That journal entry changed nothing on the server.")))
-                : reversalOf(entry).planner().reverse(entry, session, session.job());
+        if (entry.steps().isEmpty()) {
+            Note nothing = Note.info("That journal entry changed nothing on the server.");
+            return new Plan("", session.serverId(), List.of(), List.of(nothing));
+        }
+        return reversalOf(entry).planner().reverse(entry, session, session.job());
     }
 
     /** An attempt that a later entry has finished counts only while something of it is left. */

@@ -24,6 +24,7 @@ import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,13 +83,13 @@ public final class JsonReader {
         }
     }
 
-    private static <T> T parse(String text, int deepest, Reading<T> reading) throws InvalidJson {
+    private static <T> T parse(String text, int deepest, IOFunction<JsonParser, T> reading) throws InvalidJson {
         try (JsonParser parser =
                 PARSERS_BY_DEPTH.computeIfAbsent(deepest, JsonReader::parsers).createParser(text)) {
             if (parser.nextToken() == null) {
                 throw new InvalidJson("it is empty");
             }
-            T document = reading.from(parser);
+            T document = reading.apply(parser);
             if (parser.nextToken() != null) {
                 throw new InvalidJson("more text follows the document" + place(parser.currentTokenLocation()));
             }
@@ -163,9 +164,5 @@ public final class JsonReader {
 
     private static String place(@Nullable JsonLocation location) {
         return location == null ? "" : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
-    }
-
-    private interface Reading<T> {
-        T from(JsonParser parser) throws IOException;
     }
 }

@@ -16,15 +16,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The login keychain of macOS, through Security.framework. */
-final class MacKeychain implements Keychain {
+record MacKeychain(Security security) implements Keychain {
     private static final int NOT_FOUND = -25300;
     /** The user cancelled, the password was wrong, or nobody can be asked. */
     private static final List<Integer> LOCKED = List.of(-128, -25293, -25308);
 
     private static final List<Integer> ABSENT = List.of(-25291, -25294, -25307);
     private static final byte[] SERVICE = SystemKeychain.SERVICE.getBytes(UTF_8);
-
-    private final Security security;
 
     /** The framework's functions, and one of CoreFoundation, which it links to. A null keychain is the default one. */
     interface Security extends Library {
@@ -55,10 +53,6 @@ final class MacKeychain implements Keychain {
         int SecKeychainCopyDefault(PointerByReference keychain);
 
         void CFRelease(Pointer object);
-    }
-
-    private MacKeychain(Security security) {
-        this.security = security;
     }
 
     static Keychain load() {

@@ -13,12 +13,7 @@ import org.freedesktop.dbus.DBusPath;
 import org.freedesktop.dbus.types.Variant;
 
 /** The freedesktop.org Secret Service: GNOME Keyring, KWallet or KeePassXC. */
-final class SecretService implements Keychain {
-    private final String address;
-
-    SecretService(String address) {
-        this.address = address;
-    }
+record SecretService(String address) implements Keychain {
 
     @Override
     public void requirePresent(Job job) {

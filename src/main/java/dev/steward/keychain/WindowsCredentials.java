@@ -16,14 +16,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Windows' Credential Manager. It is unlocked by logging on. */
-final class WindowsCredentials implements Keychain {
+record WindowsCredentials(Advapi advapi) implements Keychain {
     private static final int GENERIC = 1;
     private static final int KEPT_ON_THIS_MACHINE = 2;
     private static final int NOT_FOUND = 1168;
     private static final int NO_LOGON_SESSION = 1312;
     private static final int LONGEST_COMMENT = 255;
-
-    private final Advapi advapi;
 
     interface Advapi extends Library {
         boolean CredReadW(WString target, int type, int flags, PointerByReference credential);
@@ -71,10 +69,6 @@ final class WindowsCredentials implements Keychain {
         Credential(Pointer memory) {
             super(memory);
         }
-    }
-
-    private WindowsCredentials(Advapi advapi) {
-        this.advapi = advapi;
     }
 
     static Keychain load() {

@@ -11,6 +11,7 @@ import dev.steward.journal.Step;
 import dev.steward.journal.facts.MeltanoFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,16 +27,8 @@ public final class TableCreation {
         List<Sql> definitions = tables.definitions();
         List<Step> steps = Stream.of(
                         new Create("DATABASE", Sql.name(tables.schema()), tables.schema(), definitions.get(0)),
-                        new Create(
-                                "TABLE",
-                                Sql.of("?", tables.states()),
-                                tables.states().toString(),
-                                definitions.get(1)),
-                        new Create(
-                                "TABLE",
-                                Sql.of("?", tables.locks()),
-                                tables.locks().toString(),
-                                definitions.get(2)))
+                        Create.table(tables.states(), definitions.get(1)),
+                        Create.table(tables.locks(), definitions.get(2)))
                 .filter(step -> !step.exists(session))
                 .map(Step.class::cast)
                 .toList();
@@ -48,16 +41,18 @@ public final class TableCreation {
 
     /** Undo keeps the tables. A pipeline may already use them, and empty tables do no harm. */
     public static Reversal reversal() {
+        List<Note> notes = List.of(Note.info("Undo keeps the tables, because a pipeline may already use them."));
         return new Reversal(
                 MeltanoFacts.CreateTable.class,
-                (entry, session, job) -> new Plan(
-                        entry.title(),
-                        session.serverId(),
-                        List.of(),
-                        List.of(Note.info("Undo keeps the tables, because a pipeline may already use them."))));
+                (entry, session, job) -> new Plan(entry.title(), session.serverId(), List.of(), notes));
     }
 
     private record Create(String keyword, Sql target, String name, Sql sql) implements Step {
+
+        static Create table(TableName name, Sql sql) {
+            return new Create("TABLE", Sql.of("?", name), name.toString(), sql);
+        }
+
         @Override
         public String description() {
             return "Create " + keyword.toLowerCase(Locale.ROOT) + " " + name;

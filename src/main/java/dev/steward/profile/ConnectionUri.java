@@ -1,10 +1,9 @@
 package dev.steward.profile;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.failure.BadInput;
-import java.net.URLDecoder;
+import dev.steward.text.Percent;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,8 +34,8 @@ public record ConnectionUri(
         String port = part(parts, "port");
         return new ConnectionUri(
                 parts.group("scheme").toLowerCase(Locale.ROOT),
-                percentDecoded(part(parts, "user")),
-                new Secret(percentDecoded(part(parts, "password"))),
+                Percent.decoded(part(parts, "user")),
+                new Secret(Percent.decoded(part(parts, "password"))),
                 (part(parts, "ipv6") + part(parts, "host")).toLowerCase(Locale.ROOT),
                 port.isEmpty() ? 0 : ConnectionSettings.parsePort(port),
                 part(parts, "database"),
@@ -50,10 +49,5 @@ public record ConnectionUri(
 
     private static String part(Matcher parts, String name) {
         return requireNonNullElse(parts.group(name), "");
-    }
-
-    /** Unlike in a form, a plus stays a plus and a stray percent sign stays itself. */
-    static String percentDecoded(String text) {
-        return URLDecoder.decode(text.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), UTF_8);
     }
 }

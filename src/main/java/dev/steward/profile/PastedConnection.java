@@ -1,6 +1,7 @@
 package dev.steward.profile;
 
 import dev.steward.failure.BadInput;
+import dev.steward.text.Percent;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -88,7 +89,7 @@ public final class PastedConnection {
         }
         for (String pair : query.split("&", -1)) {
             String[] sides = pair.split("=", 2);
-            put(sides[0].toLowerCase(Locale.ROOT), sides.length == 2 ? ConnectionUri.percentDecoded(sides[1]) : "");
+            put(sides[0].toLowerCase(Locale.ROOT), sides.length == 2 ? Percent.decoded(sides[1]) : "");
         }
         put("host", read.host());
         put("port", read.port() == 0 ? "" : String.valueOf(read.port()));

@@ -11,6 +11,16 @@ public final class SecretRefused extends Failure {
         this.secret = secret;
     }
 
+    /** The key is named as in "SSH key id_rsa". */
+    public static SecretRefused ofLocked(String key, LoginSecret secret, Secret tried) {
+        return new SecretRefused(
+                secret,
+                tried.isEmpty()
+                        ? "The " + key + " needs a passphrase."
+                        : "The passphrase does not open the " + key + ".",
+                "Type the passphrase in, or set " + secret.variable() + ".");
+    }
+
     public LoginSecret secret() {
         return secret;
     }

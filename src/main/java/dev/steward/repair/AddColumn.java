@@ -27,11 +27,10 @@ import java.util.Optional;
 record AddColumn(FoundTable table, String column, String text, String after) implements Step {
     /** The column goes behind the nearest one that came before it in the backup. */
     static AddColumn of(FoundTable table, String column, Definition saved) {
-        Map<String, ParsedDefinition.Column> columns =
-                ParsedDefinition.of(saved).columns();
+        Map<String, ParsedDefinition.Column> columns = Rows.columnsOf(saved);
         String after = columns.keySet().stream()
                 .takeWhile(name -> !name.equals(column))
-                .filter(ParsedDefinition.of(table.definition()).columns()::containsKey)
+                .filter(Rows.columnsOf(table.definition())::containsKey)
                 .reduce("", (earlier, later) -> later);
         return new AddColumn(table, column, requireNonNull(columns.get(column)).text(), after);
     }
@@ -66,11 +65,7 @@ record AddColumn(FoundTable table, String column, String text, String after) imp
 
     @Override
     public StepFacts facts() {
-        return new ObjectFacts.AddColumn(
-                table.name().database(),
-                table.name().table(),
-                table.definition().uuid(),
-                column);
+        return new ObjectFacts.AddColumn(table.name().database(), table.name().table(), table.uuid(), column);
     }
 
     @Override
@@ -85,9 +80,7 @@ record AddColumn(FoundTable table, String column, String text, String after) imp
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.asPlanned())
-                .filter(done -> Rows.storedColumns(
-                                FoundTable.required(table.name(), session).definition())
-                        .contains(column));
+        Definition now = FoundTable.required(table.name(), session).definition();
+        return Effect.asPlannedIf(Rows.storedColumns(now).contains(column));
     }
 }

@@ -3,6 +3,7 @@ package dev.steward.repair;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.job.Job;
 import dev.steward.text.Amounts;
 
 /** What else may have become of a row that looks lost. Only the user can know. */
@@ -62,10 +63,13 @@ public enum Ambiguity {
 
     private static String whyTheKeyFails(RowDiff diff) {
         ComparedTable table = diff.table();
-        return table.key().isEmpty()
-                ? table.name() + " has no sorting key"
-                : "The key (" + String.join(", ", diff.key())
-                        + (diff.differing().isUnique() ? ") has moved to other partitions of " : ") is not unique in ")
-                        + table.name();
+        if (table.key().isEmpty()) {
+            return table.name() + " has no sorting key";
+        }
+        // Equal copies of a row leave a key unique, but not one that a single row of the backup can be paired with.
+        boolean moved =
+                diff.differing().isUnique() && !diff.differing().hasAmbiguousCopies(diff.local(Job.unwatched()));
+        return "The key (" + String.join(", ", diff.key())
+                + (moved ? ") has moved to other partitions of " : ") is not unique in ") + table.name();
     }
 }

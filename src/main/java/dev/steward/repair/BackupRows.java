@@ -35,11 +35,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /** The rows that a backup has of a table. */
 record BackupRows(Backup backup, TableName name, RowSource source, RestoreOptions options) implements EarlierRows {
@@ -52,10 +50,11 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
                     Remedy.of("Choose another backup, or accept an incomplete one.", Action.ALLOW_INCOMPLETE));
         }
         RowSource source = RowSource.required(backup, name, scratch);
-        if (backup.dataOf(name).shards() > 1) {
+        int shards = backup.dataOf(name).shards();
+        if (shards > 1) {
             throw new Refusal(
                     "The backup has the rows of " + name + " from "
-                            + backup.dataOf(name).shards()
+                            + shards
                             + " shards. Those of the other shards would look missing here.",
                     Remedy.of("Choose the shard that this server belongs to.", Action.FROM_SHARD));
         }
@@ -88,15 +87,16 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
                 || ZoneShift.differs(backup.rows().timeZone(), server)) {
             return Set.of();
         }
-        Instant savedBy = isOf(table) ? backup.info().endedAt() : null;
         boolean partial =
                 backup.savedRowsOf(name).filter(SavedRows::areKnownToBePartial).isPresent();
+        // Parts prove nothing about another table, or about a backup that lacks some of their rows.
+        Instant savedBy = isOf(table) && !partial ? backup.info().endedAt() : null;
         Map<String, Partition> byId = live.stream().collect(toMap(Partition::id, partition -> partition));
         boolean fingerprinted = source.hashed().equals(Rows.storedColumns(definition()))
                 && table.match().retyped().isEmpty()
                 && Rows.storedColumns(now).containsAll(source.hashed());
-        Set<String> sameFiles = !partial && savedBy != null && table.match().keepsAllColumns()
-                ? SavedParts.withTheSameFiles(savedParts(), table.holder().name(), server)
+        Set<String> sameFiles = savedBy != null && table.match().keepsAllColumns()
+                ? SavedParts.withTheSameFiles(source.slices(), table.holder().name(), server)
                 : Set.of();
         Set<String> unchanged = ConcurrentHashMap.newKeySet();
         Parallel.forEach(source.slices(), AT_ONCE, server.job(), slice -> {
@@ -105,8 +105,7 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
                 return;
             }
             boolean byParts = sameFiles.contains(slice.partition())
-                    || (!partial
-                            && savedBy != null
+                    || (savedBy != null
                             && partition != null
                             && partition.matchesSignature(slice.partsSignature(), savedBy));
             boolean hasOtherCount = partition != null
@@ -126,40 +125,33 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
             return PartitionHistory.UNKNOWN;
         }
         Map<String, Partition> byId = live.stream().collect(toMap(Partition::id, partition -> partition));
-        List<String> dropped = DroppedPartitions.among(
-                source.slices().stream()
-                        .filter(slice -> !byId.containsKey(slice.partition()))
-                        .toList(),
-                table.holder().name(),
-                requireNonNullElseGet(backup.info().startedAt(), server::now),
-                server);
-        return new PartitionHistory(
-                source.slices().stream()
-                        .filter(slice -> Optional.ofNullable(byId.get(slice.partition()))
-                                .filter(now -> now.hasOnlyGainedSince(slice.partsSignature()))
-                                .isPresent())
-                        .map(SavedPartition::partition)
-                        .toList(),
-                Stream.concat(
-                                dropped.stream(),
-                                savedParts().stream()
-                                        .filter(parts -> Optional.ofNullable(byId.get(parts.partition()))
-                                                .filter(parts::hasTheLastInsertOf)
-                                                .isPresent())
-                                        .map(SavedParts::partition))
-                        .toList());
-    }
-
-    private List<SavedParts> savedParts() {
-        return source.slices().stream()
-                .flatMap(slice -> SavedParts.of(slice).stream())
-                .toList();
+        var gone = new ArrayList<SavedPartition>();
+        var withoutDeletes = new ArrayList<String>();
+        var withoutInserts = new ArrayList<String>();
+        for (SavedPartition slice : source.slices()) {
+            Partition now = byId.get(slice.partition());
+            if (now == null) {
+                gone.add(slice);
+                continue;
+            }
+            if (now.hasOnlyGainedSince(slice.partsSignature())) {
+                withoutDeletes.add(now.id());
+            }
+            if (SavedParts.of(slice)
+                    .filter(parts -> parts.hasTheLastInsertOf(now))
+                    .isPresent()) {
+                withoutInserts.add(now.id());
+            }
+        }
+        Instant since = requireNonNullElseGet(backup.info().startedAt(), server::now);
+        withoutInserts.addAll(DroppedPartitions.among(gone, table.holder().name(), since, server));
+        return new PartitionHistory(withoutDeletes, withoutInserts);
     }
 
     private boolean isOf(ComparedTable table) {
         return backup.table(name)
                 .map(TableEntry::uuid)
-                .filter(uuid -> uuid.equals(table.owner().definition().uuid()))
+                .filter(uuid -> uuid.equals(table.owner().uuid()))
                 .isPresent();
     }
 

@@ -1,17 +1,14 @@
 package dev.steward.repair;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.rows.Partition;
 import dev.steward.rows.RowChecksum;
-import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -34,7 +31,16 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
     /** Each partition makes the condition slower to analyse, so it counts as this many buckets. */
     private static final int COST_OF_PARTITION = 100;
 
-    private record Differing(String partition, long count, String buckets) {}
+    /** The buckets of a partition that differ. They are not listed if they are too many. */
+    private record Differing(String partition, long count, List<Long> buckets) {
+        static Differing from(Row row) {
+            List<Long> buckets = Stream.of(row.string("buckets").split(" "))
+                    .filter(number -> !number.isEmpty())
+                    .map(Long::valueOf)
+                    .toList();
+            return new Differing(row.string("steward_partition"), row.number("differing"), buckets);
+        }
+    }
 
     /**
      * A row's bucket follows from the columns of the table's keys. No UPDATE can change those, so a row stays in its bucket between two
@@ -44,7 +50,7 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
         List<String> keyColumns = table.keyColumns();
         if (compared.isEmpty()
                 || keyColumns.isEmpty()
-                || Rows.areMerged(table.definition())
+                || table.isMerged()
                 || !table.returning().isEmpty()) {
             return Optional.empty();
         }
@@ -80,21 +86,12 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
         var conditions = new ArrayList<>(List.of(Sql.of("0")));
         var whole = new ArrayList<String>();
         long listed = 0;
-        for (Differing found : local.list(
-                query,
-                row -> new Differing(
-                        row.string("steward_partition"), row.number("differing"), row.string("buckets")))) {
+        for (Differing found : local.list(query, Differing::from)) {
             listed += found.count + COST_OF_PARTITION;
             if (found.buckets.isEmpty() || listed > MOST_LISTED) {
                 whole.add(found.partition);
             } else {
-                conditions.add(Sql.of(
-                        "(_partition_id = ? AND ? IN ?)",
-                        found.partition,
-                        bucket(),
-                        Stream.of(found.buckets.split(" ", -1))
-                                .map(Long::valueOf)
-                                .toList()));
+                conditions.add(Sql.of("(_partition_id = ? AND ? IN ?)", found.partition, bucket(), found.buckets));
             }
         }
         if (!whole.isEmpty()) {
@@ -106,20 +103,10 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
     private Sql sumsOf(Sql from) {
         return Sql.of("""
                 SELECT toString(_partition_id) AS steward_partition, ? AS steward_bucket, toInt64(count()) AS steward_rows, toInt64(sum(?)) AS steward_sum
-                FROM ? GROUP BY _partition_id, steward_bucket""", bucket(), quickHashOf(table.columns()), from);
+                FROM ? GROUP BY _partition_id, steward_bucket""", bucket(), RowChecksum.hashOf(table.columns(), table.definition()), from);
     }
 
     private Sql bucket() {
-        return Sql.of("toUInt32(? % ?)", quickHashOf(keyColumns), count);
-    }
-
-    /** The hash of which the fingerprints in a backup consist too. */
-    private Sql quickHashOf(List<String> columns) {
-        Map<String, String> types = Rows.storedTypes(table.definition());
-        return Sql.of(
-                "cityHash64?",
-                columns.stream()
-                        .map(name -> RowChecksum.identityOf(name, requireNonNull(types.get(name))))
-                        .toList());
+        return Sql.of("toUInt32(? % ?)", RowChecksum.hashOf(keyColumns, table.definition()), count);
     }
 }

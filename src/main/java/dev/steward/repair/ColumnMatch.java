@@ -1,8 +1,5 @@
 package dev.steward.repair;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
@@ -38,26 +35,27 @@ public record ColumnMatch(
         Map<String, String> renamed = renamesAmong(then.keySet(), savedAt, live.name(), session);
         var earlierNames = new LinkedHashMap<String, String>();
         var added = new ArrayList<String>();
-        for (String name : Rows.storedColumns(live.definition())) {
-            Optional.ofNullable(renamed.get(name))
-                    .or(() -> Optional.of(name).filter(same -> then.containsKey(same) && !renamed.containsValue(same)))
-                    .ifPresentOrElse(old -> earlierNames.put(name, old), () -> added.add(name));
-        }
-        return new ColumnMatch(
-                earlierNames,
-                added,
-                Rows.storedColumns(earlier).stream()
-                        .filter(name -> !earlierNames.containsValue(name))
-                        .toList(),
-                earlierNames.keySet().stream()
-                        .filter(name -> !Tokenizer.significant(requireNonNull(now.get(name)))
-                                .equals(Tokenizer.significant(requireNonNull(then.get(earlierNames.get(name))))))
-                        .toList());
+        var retyped = new ArrayList<String>();
+        now.forEach((name, type) -> {
+            // A column that has taken the name of a renamed one is new.
+            String old = renamed.getOrDefault(name, renamed.containsValue(name) ? "" : name);
+            String oldType = then.get(old);
+            if (oldType == null) {
+                added.add(name);
+                return;
+            }
+            earlierNames.put(name, old);
+            if (!Tokenizer.significant(type).equals(Tokenizer.significant(oldType))) {
+                retyped.add(name);
+            }
+        });
+        var dropped = new ArrayList<>(then.keySet());
+        dropped.removeAll(earlierNames.values());
+        return new ColumnMatch(earlierNames, added, dropped, retyped);
     }
 
     boolean hasRenames() {
-        return earlierNames.entrySet().stream()
-                .anyMatch(column -> !column.getKey().equals(column.getValue()));
+        return !renames().isEmpty();
     }
 
     /** Whether each earlier column is still there, under its name and with its type. */
@@ -71,18 +69,22 @@ public record ColumnMatch(
 
     /** One sentence for each kind of change. */
     public List<String> inWords() {
-        List<String> renamed = earlierNames.entrySet().stream()
-                .filter(column -> !column.getKey().equals(column.getValue()))
-                .map(column -> column.getValue() + " to " + column.getKey())
-                .toList();
+
         return Stream.of(
                         Map.entry("added", added),
                         Map.entry("dropped", dropped),
-                        Map.entry("renamed", renamed),
+                        Map.entry("renamed", renames()),
                         Map.entry("given another type", retyped))
                 .filter(change -> !change.getValue().isEmpty())
                 .map(change -> "Columns " + change.getKey() + " since the backup: "
                         + String.join(", ", change.getValue()) + ".")
+                .toList();
+    }
+
+    private List<String> renames() {
+        return earlierNames.entrySet().stream()
+                .filter(column -> !column.getKey().equals(column.getValue()))
+                .map(column -> column.getValue() + " to " + column.getKey())
                 .toList();
     }
 
@@ -94,8 +96,8 @@ public record ColumnMatch(
         Sql query = Sql.of(
                 "SELECT command FROM system.mutations WHERE database = ? AND table = ? AND create_time >= ? AND command LIKE '% COLUMN %' ORDER BY create_time, length(mutation_id), mutation_id",
                 table.database(), table.table(), since.truncatedTo(ChronoUnit.SECONDS));
-        for (String text : ServerFailure.unlessDenied(() -> session.list(query, Row::firstString))
-                .orElse(List.of())) {
+        for (String text :
+                ServerFailure.unlessDenied(() -> session.strings(query)).orElse(List.of())) {
             List<String> words = Tokenizer.significant(text).stream()
                     .filter(token -> token.isName() && !token.text().matches("IF|EXISTS"))
                     .map(Token::value)

@@ -25,6 +25,14 @@ public record CompareRequest(
         return new CompareRequest(table, backup, List.of(), RowFilter.ALL, List.of(), RestoreOptions.DEFAULT);
     }
 
+    boolean isUndelete() {
+        return backup == null;
+    }
+
+    boolean isOfColumns() {
+        return !columns.isEmpty();
+    }
+
     public CompareRequest with(RestoreOptions other) {
         return new CompareRequest(table, backup, key, where, columns, other);
     }

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -79,13 +80,13 @@ record ComparedTable(
                     owner.name() + " merges its rows by its sorting key, so no other key can identify them.",
                     "Leave the key out.");
         }
-        chosen.stream()
-                .filter(namesIn(key)::contains)
-                .findFirst()
-                .ifPresent(column -> new BadInput(
-                                "The column " + column + " is part of the key, by which the rows are matched.",
-                                "Choose a key without that column.")
-                        .raise());
+        for (String column : chosen) {
+            if (namesIn(key).contains(column)) {
+                throw new BadInput(
+                        "The column " + column + " is part of the key, by which the rows are matched.",
+                        "Choose a key without that column.");
+            }
+        }
         var returning = new ArrayList<AddColumn>();
         FoundTable altered = holder;
         for (String column : match.dropped()) {
@@ -96,14 +97,9 @@ record ComparedTable(
                 altered = returning.get(returning.size() - 1).result();
             }
         }
+        List<String> compared = chosen.isEmpty() ? match.common() : chosen;
         return new ComparedTable(
-                owner,
-                holder,
-                match,
-                returning,
-                key,
-                !request.key().isEmpty(),
-                chosen.isEmpty() ? match.common() : chosen);
+                owner, holder, match, returning, key, !request.key().isEmpty(), compared);
     }
 
     /** The server stores a Nested column as one array for each of its members, such as n.a and n.b. */
@@ -127,10 +123,10 @@ record ComparedTable(
 
     /** With the columns that return. */
     Definition definition() {
-        return (returning.isEmpty()
-                        ? holder
-                        : returning.get(returning.size() - 1).result())
-                .definition();
+        FoundTable altered = returning.isEmpty()
+                ? holder
+                : returning.get(returning.size() - 1).result();
+        return altered.definition();
     }
 
     List<String> columns() {
@@ -138,7 +134,12 @@ record ComparedTable(
     }
 
     boolean isInParts() {
-        return TableEngine.of(definition()).isMergeTree();
+        return definition().isMergeTree();
+    }
+
+    /** Whether its rows with the same key become one. */
+    boolean isMerged() {
+        return Rows.areMerged(definition());
     }
 
     boolean isReplacing() {
@@ -147,24 +148,19 @@ record ComparedTable(
 
     /** Whether its merges add up, aggregate or cancel the rows of a key. */
     boolean isFolding() {
-        return Rows.areMerged(definition()) && !isReplacing();
+        return isMerged() && !isReplacing();
     }
 
     /** The same rows and keys, for the scratch engine. A tombstone is an ordinary row there, so that it is seen. */
     Definition scratchShape(boolean withDefaults) {
         Definition bare = withDefaults ? BareTable.withDefaults(definition()) : BareTable.of(definition());
         TableEngine engine = TableEngine.of(definition());
-        return !Rows.areMerged(definition())
-                ? bare
-                : TableEngine.of(bare)
-                        .replacedIn(
-                                bare,
-                                engine.plainName(),
-                                isReplacing() ? replacingArgument(0).stream().toList() : engine.ownArguments());
+        List<String> arguments = isReplacing() ? replacingArgument(0).stream().toList() : engine.ownArguments();
+        return isMerged() ? TableEngine.of(bare).replacedIn(bare, engine.plainName(), arguments) : bare;
     }
 
     Sql finalIfMerged() {
-        return Sql.of(Rows.areMerged(definition()) ? " FINAL" : "");
+        return Sql.of(isMerged() ? " FINAL" : "");
     }
 
     /** Sums stay within their partitions, but a query takes the newest row of a key from any partition. */
@@ -212,8 +208,7 @@ record ComparedTable(
 
     /** Equal for rows that have the same key and version, and the same values in the compared columns. */
     Sql rowHash() {
-        Map<String, ParsedDefinition.Column> columns =
-                ParsedDefinition.of(definition()).columns();
+        Map<String, ParsedDefinition.Column> columns = Rows.columnsOf(definition());
         return hashOf(Stream.concat(
                 Stream.of(keyHash(), Sql.of("toString(?)", version()), isTombstone()),
                 compared.stream().map(name -> valueOf(name, requireNonNull(columns.get(name))))));
@@ -233,13 +228,11 @@ record ComparedTable(
 
     /** The server computes these again, because their inputs change. */
     List<String> materializedFromCompared() {
-        return ParsedDefinition.of(definition()).columns().entrySet().stream()
-                .filter(column -> !compared.contains(column.getKey())
-                        && Tokenizer.significant(column.getValue().text()).stream()
-                                .anyMatch(token -> token.is("MATERIALIZED"))
-                        && !Collections.disjoint(
-                                namesIn(List.of(column.getValue().expression())), compared))
-                .map(Map.Entry::getKey)
+        Predicate<ParsedDefinition.Column> follows =
+                column -> Tokenizer.significant(column.text()).stream().anyMatch(token -> token.is("MATERIALIZED"))
+                        && !Collections.disjoint(namesIn(List.of(column.expression())), compared);
+        return Rows.columnsWhere(definition(), follows).stream()
+                .filter(name -> !compared.contains(name))
                 .toList();
     }
 

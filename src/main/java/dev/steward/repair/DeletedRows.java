@@ -3,9 +3,7 @@ package dev.steward.repair;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
-import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Partition;
-import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
@@ -32,18 +30,9 @@ public final class DeletedRows {
             return Optional.empty();
         }
         try {
-            return FoundTable.at(holder, session)
-                    .flatMap(found -> Partition.allOf(holder, session)
-                            .map(all -> all.stream()
-                                    .filter(Partition::masked)
-                                    .map(Partition::id)
-                                    .toList())
-                            .map(masked -> masked.isEmpty() ? 0 : count(found, masked, session)));
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return Optional.empty();
+            return ServerFailure.unlessRejected(
+                            () -> FoundTable.at(holder, session).flatMap(found -> count(found, session)))
+                    .flatMap(rows -> rows);
         } catch (Refusal cannotBeUndeleted) {
             return Optional.empty();
         }
@@ -55,9 +44,7 @@ public final class DeletedRows {
             return 0;
         }
         // Counting them reads only the mask.
-        long masked = LosslessSettings.reading(session)
-                .preferring(MaskedRows.UNMASKED)
-                .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
+        long masked = MaskedRows.unmasking(session)
                 .number(Sql.of(
                         "SELECT toInt64(countIf(NOT _row_exists)) FROM ??",
                         holder,
@@ -65,12 +52,18 @@ public final class DeletedRows {
         return masked <= rows ? 0 : Math.max(0, notBackIn(holder, session).orElse(0L) - rows);
     }
 
+    private static Optional<Long> count(FoundTable found, Session session) {
+        return Partition.allOf(found.name(), session)
+                .map(MaskedRows::partitionsAmong)
+                .map(masked -> masked.isEmpty() ? 0 : countIn(found, masked, session));
+    }
+
     /** In a table that merges the rows of a key, an undelete puts back one row for each key that has no row as new. */
-    private static long count(FoundTable found, List<String> partitions, Session session) {
+    private static long countIn(FoundTable found, List<String> partitions, Session session) {
         ComparedTable table =
                 ComparedTable.of(found, found, found.definition(), CompareRequest.of(found.name(), null), session);
-        boolean merged = Rows.areMerged(table.definition());
-        Sql lacking = merged
+
+        Sql lacking = table.isMerged()
                 ? Sql.of(
                         "countIf(_row_exists) = 0 OR maxIf(?, _row_exists) < maxIf(?, NOT _row_exists)",
                         table.version(),
@@ -78,10 +71,8 @@ public final class DeletedRows {
                 : Sql.of("greatest(countIf(NOT _row_exists) - countIf(_row_exists), 0)");
         Sql rows = Sql.of("??", found.name(), Partition.filterOf(partitions));
         Sql key = table.quickKeyHash(true);
-        return LosslessSettings.reading(session)
-                .preferring(MaskedRows.UNMASKED)
+        return MaskedRows.unmasking(session)
                 .preferring(LIMITS)
-                .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
                 .number(Sql.of(
                         "SELECT toInt64(sum(steward_lacking)) FROM (SELECT ? AS steward_lacking FROM ? AND ? IN (SELECT ? FROM ? AND NOT _row_exists) GROUP BY ?)",
                         lacking,
@@ -89,6 +80,6 @@ public final class DeletedRows {
                         key,
                         key,
                         rows,
-                        merged ? table.keyHash(true) : table.rowHash()));
+                        table.isMerged() ? table.keyHash(true) : table.rowHash()));
     }
 }

@@ -5,7 +5,6 @@ import dev.steward.extract.ScratchEngine;
 import dev.steward.rows.Expiry;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.RowDifference;
-import dev.steward.rows.Rows;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
@@ -32,7 +31,7 @@ record DifferenceSearch(
     DifferingRows run() {
         Sql columns = Sql.names(table.columns());
         TableName rows = rowsOnOneSide();
-        boolean merged = Rows.areMerged(table.definition());
+        boolean merged = table.isMerged();
         // The partitions that were not read may show that a key repeats, and so does not identify a row that has moved.
         boolean crosses = !merged
                 && !table.key().isEmpty()
@@ -78,7 +77,7 @@ record DifferenceSearch(
      * same values. It is known to be the masked one if the key identifies a row, or if Steward has put that many rows back.
      */
     void addEqualRows(DifferingRows differing, long putBack) {
-        if (Rows.areMerged(table.definition())) {
+        if (table.isMerged()) {
             return;
         }
         TableName twins = countedHashes(Sql.of("steward_then > 0 AND steward_now > 0"));
@@ -178,7 +177,7 @@ record DifferenceSearch(
             // either.
             return Sql.of(table.returning().size() == table.compared().size() ? "'CHANGED'" : "'NEWER'");
         }
-        if (request.backup() == null) {
+        if (request.isUndelete()) {
             // A masked row is known to have been deleted. It stays so if its unique key has been inserted again.
             return unique && sharedKeys == SharedKeys.NONE
                     ? Sql.of("'CHANGED'")
@@ -190,7 +189,7 @@ record DifferenceSearch(
 
     /** A key may have been deleted several times, so two masked rows alone do not show that it repeats. */
     private boolean isUnique(boolean withinPartitions, TableName oneSided) {
-        if (request.backup() == null) {
+        if (request.isUndelete()) {
             return sharedKeys != SharedKeys.CERTAIN && !repeats(withinPartitions, copies.allLive(), local);
         }
         boolean hasOnlyLost = request.columns().isEmpty()

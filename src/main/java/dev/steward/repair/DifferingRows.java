@@ -1,8 +1,10 @@
 package dev.steward.repair;
 
+import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -14,6 +16,21 @@ import java.util.function.Supplier;
 record DifferingRows(TableName name, Supplier<Boolean> unique) {
     boolean isUnique() {
         return unique.get();
+    }
+
+    /** Whether the key of an ambiguous row has more rows than one on each side. */
+    boolean hasAmbiguousCopies(Session local) {
+        return local.exists(Sql.of(
+                "SELECT 1 FROM ? GROUP BY steward_key HAVING countIf(steward_verdict = 'AMBIGUOUS') > 0 AND count() > 2 LIMIT 1",
+                name));
+    }
+
+    /** The IDs of the partitions that have chosen rows with one of these verdicts, on either side. */
+    List<String> partitionsWith(Collection<Verdict> verdicts, Session local) {
+        String query =
+                "SELECT DISTINCT steward_partition FROM ? WHERE steward_chosen AND steward_verdict IN ? ORDER BY 1";
+        return local.strings(
+                Sql.of(query, name, verdicts.stream().map(Verdict::name).toList()));
     }
 
     /** What follows FROM, for the chosen rows of one side that have one of these verdicts. */

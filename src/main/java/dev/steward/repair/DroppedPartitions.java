@@ -37,21 +37,11 @@ final class DroppedPartitions {
     }
 
     private static List<String> statementsOn(TableName table, Instant since, Session server) {
-        try {
-            return server.strings(Sql.of(
-                    """
-                    SELECT query FROM ?
-                    WHERE event_date >= toDate(?) - 1 AND toUnixTimestamp64Milli(query_start_time_microseconds) >= ?
-                        AND type = 'QueryFinish' AND query_kind IN ('Alter', 'Drop') AND tables = [?]""",
-                    server.systemTable("query_log"),
-                    since.getEpochSecond(),
-                    since.toEpochMilli(),
-                    table.inQueryLog()));
-        } catch (ServerFailure failure) {
-            if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
-                return List.of();
-            }
-            throw failure;
-        }
+        Sql query = Sql.of(
+                """
+                SELECT query FROM ?
+                WHERE event_date >= toDate(?) - 1 AND toUnixTimestamp64Milli(query_start_time_microseconds) >= ?
+                    AND type = 'QueryFinish' AND query_kind IN ('Alter', 'Drop') AND tables = [?]""", server.systemTable("query_log"), since.getEpochSecond(), since.toEpochMilli(), table.inQueryLog());
+        return ServerFailure.unlessDeniedOrAbsent(() -> server.strings(query)).orElse(List.of());
     }
 }

@@ -2,7 +2,6 @@ package dev.steward.repair;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
@@ -11,10 +10,10 @@ import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
@@ -89,19 +88,7 @@ final class FeedViews implements Step {
                     table.match().common(),
                     session,
                     rows);
-            for (LiveObject view : views) {
-                List<String> columns = session.list(Sql.of("DESCRIBE (?)", queryOf(view)), Row::firstString).stream()
-                        .filter(ParsedDefinition.of(view.definition()).columns()::containsKey)
-                        .toList();
-                LosslessSettings.writing(LosslessSettings.reading(session))
-                        .execute(Sql.of(
-                                "INSERT INTO ? (?) SELECT ? FROM (?)",
-                                view.name(),
-                                Sql.names(columns),
-                                Sql.names(columns),
-                                queryOf(view)));
-                fed.add(view.name());
-            }
+            views.forEach(view -> feed(view, session));
         } finally {
             WorkTables.drop(List.of(rows), session.uncancellable());
         }
@@ -113,13 +100,20 @@ final class FeedViews implements Step {
                 .map(LiveObject::name)
                 .filter(view -> !fed.contains(view))
                 .toList();
-        return Optional.of(Effect.lacking(
-                open.isEmpty()
-                        ? null
-                        : new Failure(
-                                "The rows are back in " + diff.table().name() + ", but " + Amounts.some(open)
-                                        + " may not have processed them.",
-                                "Compare those views' tables with the backup.")));
+        String problem = "The rows are back in " + diff.table().name() + ", but " + Amounts.some(open)
+                + " may not have processed them.";
+        String advice = "Compare those views' tables with the backup.";
+        return Optional.of(Effect.lacking(open.isEmpty() ? null : new Failure(problem, advice)));
+    }
+
+    private void feed(LiveObject view, Session session) {
+        Sql query = queryOf(view);
+        Sql columns = Sql.names(session.strings(Sql.of("DESCRIBE (?)", query)).stream()
+                .filter(Rows.columnsOf(view.definition())::containsKey)
+                .toList());
+        LosslessSettings.writing(LosslessSettings.reading(session))
+                .execute(Sql.of("INSERT INTO ? (?) SELECT ? FROM (?)", view.name(), columns, columns, query));
+        fed.add(view.name());
     }
 
     private Sql queryOf(LiveObject view) {
@@ -127,11 +121,11 @@ final class FeedViews implements Step {
         Definition moved = new References(ObjectId.of(view.name()), view.definition(), ObjectId::isTable)
                 .renamed(id -> id.equals(source) ? ObjectId.of(rows) : id);
         // The query may name its columns through the table's name.
-        var query = new TokenSequence(ParsedDefinition.of(moved).clause("AS"));
+        var query = new TokenSequence(moved.clause("AS"));
         return Sql.foreign(query.with(IntStream.range(0, query.size())
                 .filter(at -> query.get(at).isName()
                         && query.get(at).value().equals(rows.table())
-                        && (query.get(at - 3).is("FROM") || query.get(at - 3).is("JOIN"))
+                        && query.get(at - 3).isAny("FROM", "JOIN")
                         && !query.get(at + 1).is("AS"))
                 .boxed()
                 .collect(toMap(

@@ -6,10 +6,10 @@ import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Note;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
@@ -20,6 +20,16 @@ import java.util.Set;
 /** The rows that a lightweight DELETE has masked. They stay in their parts until the next merge. */
 record MaskedRows(FoundTable holder, Session server) implements EarlierRows {
     static final Map<String, String> UNMASKED = Map.of("apply_deleted_mask", "0");
+
+    /** The session that reads the masked rows too. */
+    static Session unmasking(Session session) {
+        return LosslessSettings.reading(session).preferring(UNMASKED);
+    }
+
+    /** The IDs of the partitions that have masked rows. */
+    static List<String> partitionsAmong(List<Partition> all) {
+        return all.stream().filter(Partition::masked).map(Partition::id).toList();
+    }
 
     @Override
     public String origin() {
@@ -47,7 +57,7 @@ record MaskedRows(FoundTable holder, Session server) implements EarlierRows {
 
     @Override
     public List<Note> loadInto(TableName table, Set<String> unchanged, Session local) {
-        if (!TableEngine.of(definition()).isMergeTree()) {
+        if (!definition().isMergeTree()) {
             throw new Refusal(
                     "Only a MergeTree table keeps deleted rows for a while, and " + holder.name() + " is none.",
                     "Repair it from a backup.");

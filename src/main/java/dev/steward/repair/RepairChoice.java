@@ -23,7 +23,7 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
     static RepairChoice of(RowDiff diff, RepairOptions options, Job job) {
         ComparedTable table = diff.table();
         RowCounts counts = diff.differingByPartition(job).values().stream().reduce(RowCounts.NONE, RowCounts::plus);
-        boolean onlyColumns = !diff.request().columns().isEmpty();
+        boolean onlyColumns = diff.request().isOfColumns();
         boolean changing = options.withChanged() || onlyColumns;
         // Without a version column, the user may know that the newer values came from an UPDATE.
         boolean overwrites = changing && table.isReplacing() && !table.hasVersions();
@@ -38,11 +38,11 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
 
         var notes = new ArrayList<Note>();
         for (Verdict verdict : Stream.of(Verdict.values()).filter(occurs).toList()) {
-            notes.add(noteOn(
-                    verdict,
-                    Amounts.count(counts.of(verdict), "row"),
-                    missing.contains(verdict) || changed.contains(verdict),
-                    diff));
+            String rows = Amounts.count(counts.of(verdict), "row");
+            notes.add(
+                    missing.contains(verdict) || changed.contains(verdict)
+                            ? onTaken(verdict, rows, diff)
+                            : Note.info(onLeft(verdict, rows, diff)));
         }
         if (missing.isEmpty() && changed.isEmpty()) {
             notes.add(0, Note.info(whyNothingChanges(diff, counts)));
@@ -54,21 +54,25 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
         return new RepairChoice(missing, missing.stream().mapToLong(counts::of).sum(), changed, notes);
     }
 
+    /** Both kinds together. */
+    List<Verdict> verdicts() {
+        return Stream.concat(missing.stream(), changed.stream()).toList();
+    }
+
     boolean isEmpty() {
         return missing.isEmpty() && changed.isEmpty();
     }
 
     private static String whyNothingChanges(RowDiff diff, RowCounts counts) {
         TableName name = diff.table().name();
-        boolean undelete = diff.request().backup() == null;
+        boolean undelete = diff.request().isUndelete();
         if (!counts.differing().keySet().stream().allMatch(Verdict.ADDED::equals)) {
             return (undelete ? "This undelete" : "This repair") + " changes nothing in " + name + ".";
         }
         if (!diff.request().where().isAll()) {
-            return (undelete
-                            ? "No deleted row of " + name + " that is left to put back"
-                            : "No row that " + name + " has lost")
-                    + " meets the condition.";
+            return undelete
+                    ? "No deleted row of " + name + " that is left to put back meets the condition."
+                    : "No row that " + name + " has lost meets the condition.";
         }
         return undelete
                 ? "No deleted row of " + name + " is left to put back. A merge removes such rows for good."
@@ -85,39 +89,38 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
                                 : "If that key does not identify a row, name the columns that do.");
     }
 
-    private static Note noteOn(Verdict verdict, String rows, boolean taken, RowDiff diff) {
+    private static Note onTaken(Verdict verdict, String rows, RowDiff diff) {
         List<String> columns = diff.request().columns();
         return switch (verdict) {
-            case MISSING ->
-                Note.info(
-                        taken
-                                ? rows + " will be put back."
-                                : rows + " of the backup will stay missing, because only columns are repaired.");
+            case MISSING -> Note.info(rows + " will be put back.");
+            case AMBIGUOUS -> Note.risk(diff.ambiguity().risk(rows));
             case CHANGED ->
-                Note.info(
-                        taken
-                                ? rows + " will get back the backup's values"
-                                        + (columns.isEmpty() ? "." : " of " + String.join(", ", columns) + ".")
-                                : diff.request().backup() == null
-                                        ? onDeletedRowsOfLiveKeys(rows, diff)
-                                        : "The table has other values for the key of " + rows + ". Those values stay.");
+                Note.info(rows + " will get back the backup's values"
+                        + (columns.isEmpty() ? "." : " of " + String.join(", ", columns) + "."));
             case NEWER ->
-                taken
-                        ? Losses.note(diff.table().name()
-                                + " has no version column, so Steward cannot tell an update from a newer insert. The live values of "
-                                + rows + " would be overwritten.")
-                        : Note.info("The table has a newer version of " + rows
-                                + ", or has deleted them by an insert. That stands.");
-            case AMBIGUOUS ->
-                taken ? Note.risk(diff.ambiguity().risk(rows)) : noteOn(Verdict.MISSING, rows, false, diff);
-            case EXPIRED ->
-                Note.info(rows + " of the backup will stay out, because the table's TTL has expired for them.");
+                Losses.note(diff.table().name()
+                        + " has no version column, so Steward cannot tell an update from a newer insert. The live values of "
+                        + rows + " would be overwritten.");
+            case EXPIRED, ADDED -> throw new IllegalArgumentException("No repair takes rows that are " + verdict);
+        };
+    }
+
+    private static String onLeft(Verdict verdict, String rows, RowDiff diff) {
+        boolean undelete = diff.request().isUndelete();
+        return switch (verdict) {
+            case MISSING, AMBIGUOUS -> rows + " of the backup will stay missing, because only columns are repaired.";
+            case CHANGED ->
+                undelete
+                        ? onDeletedRowsOfLiveKeys(rows, diff)
+                        : "The table has other values for the key of " + rows + ". Those values stay.";
+            case NEWER ->
+                "The table has a newer version of " + rows + ", or has deleted them by an insert. That stands.";
+            case EXPIRED -> rows + " of the backup will stay out, because the table's TTL has expired for them.";
             case ADDED ->
-                Note.info(
-                        diff.request().backup() == null
-                                ? "The rows that the table has now stay, and so do those that are inserted during the work."
-                                : rows
-                                        + " that the backup lacks will stay, and so will those that are inserted during the work.");
+                undelete
+                        ? "The rows that the table has now stay, and so do those that are inserted during the work."
+                        : rows
+                                + " that the backup lacks will stay, and so will those that are inserted during the work.";
         };
     }
 
@@ -128,20 +131,19 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
                     + Amounts.some(match.dropped()) + " and gained " + Amounts.some(match.added())
                     + ". If that was a rename, the rows would come back without its values."));
         }
-        return Stream.concat(
-                        Stream.of("The rows that are put back get the defaults of the newer columns: "
-                                        + Amounts.some(match.added()) + ".")
-                                .filter(any -> !match.added().isEmpty()),
-                        Stream.of("These columns have been dropped since the backup, and do not come back: "
-                                        + Amounts.some(match.dropped()) + ".")
-                                .filter(any -> !match.dropped().isEmpty()))
-                .map(Note::info)
-                .toList();
+        if (!match.added().isEmpty()) {
+            return List.of(Note.info("The rows that are put back get the defaults of the newer columns: "
+                    + Amounts.some(match.added()) + "."));
+        }
+        return match.dropped().isEmpty()
+                ? List.of()
+                : List.of(Note.info("These columns have been dropped since the backup, and do not come back: "
+                        + Amounts.some(match.dropped()) + "."));
     }
 
     private static void requirePossible(RowDiff diff, RowCounts counts, boolean changing, boolean acceptsLoss) {
         ComparedTable table = diff.table();
-        boolean onlyColumns = !diff.request().columns().isEmpty();
+        boolean onlyColumns = diff.request().isOfColumns();
         if (counts.of(Verdict.AMBIGUOUS) > 0 && (onlyColumns ? !table.isFolding() : !acceptsLoss)) {
             throw diff.ambiguity().refusal(diff, counts.of(Verdict.AMBIGUOUS));
         }

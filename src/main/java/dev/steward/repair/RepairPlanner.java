@@ -1,6 +1,5 @@
 package dev.steward.repair;
 
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
@@ -19,7 +18,6 @@ import dev.steward.restore.recovery.UnfinishedRepairs;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.step.KeepRestoredRows;
 import dev.steward.restore.step.LiveGuard;
-import dev.steward.restore.step.LiveRowsSnapshot;
 import dev.steward.restore.step.TakeSnapshot;
 import dev.steward.restore.step.WorkDatabase;
 import dev.steward.restore.step.WorkTables;
@@ -29,7 +27,6 @@ import dev.steward.restore.step.replace.Replacement;
 import dev.steward.restore.step.replace.ReplacementPreconditions;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
-import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
@@ -46,7 +43,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * Turns a comparison into a plan. Missing rows join the live table as parts, as in an append. Where rows must change, or where merges
@@ -108,7 +104,7 @@ final class RepairPlanner {
             steps.addAll(stepsFor(choice).addingTo(notes));
             steps.addAll(forViews(choice).addingTo(notes));
         }
-        String title = diff.request().backup() == null
+        String title = diff.request().isUndelete()
                 ? "Undelete rows of " + table.name()
                 : "Repair " + table.name() + " from " + diff.origin();
         return planOf(title, steps, Losses.require(notes, options.acceptsLoss()), cutOff);
@@ -125,14 +121,9 @@ final class RepairPlanner {
         var names = new SwapNames(table.name(), AsideNames.in(AsideNames.DATABASE, uuid), OnCluster.NONE);
         boolean replacing =
                 table.isInParts() && (!choice.changed().isEmpty() || !Rows.keepTheirValues(table.definition()));
-        Sql touched = Sql.of(
-                "SELECT DISTINCT steward_partition FROM ? WHERE steward_chosen AND steward_verdict IN ? ORDER BY 1",
-                diff.differing().name(),
-                Stream.concat(choice.missing().stream(), choice.changed().stream())
-                        .map(Verdict::name)
-                        .toList());
-        List<String> partitions =
-                table.isInParts() ? diff.local(session.job()).list(touched, Row::firstString) : List.of();
+        List<String> partitions = table.isInParts()
+                ? diff.differing().partitionsWith(choice.verdicts(), diff.local(session.job()))
+                : List.of();
         var staging = new StageRepair(diff, choice, partitions, replacing, work, names, uuid);
         var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.ofOpening(names, session)));
         return new Noted<>((replacing ? replacing(staging) : appending(staging)).addingTo(notes), notes);
@@ -145,13 +136,7 @@ final class RepairPlanner {
         var move = new MoveRows(
                 staging.names(), holder.definition(), table.owner().definition(), staging.partitions(), true, work);
         var steps = new ArrayList<>(List.of(
-                new TakeSnapshot(
-                        new LiveRowsSnapshot(work, holder.name(), staging.partitions()),
-                        holder.definition(),
-                        null,
-                        null,
-                        false,
-                        guard.pause()),
+                TakeSnapshot.beforeAppending(work, holder, staging.partitions(), guard.pause()),
                 staging,
                 new KeepRestoredRows(work, staging.names(), table.isInParts()),
                 move,
@@ -183,10 +168,7 @@ final class RepairPlanner {
                         .alteredFrom(holder.definition()),
                 guard));
 
-        String engine = new LiveSchema(session)
-                .database(table.name().database())
-                .map(LiveDatabase::engine)
-                .orElse("");
+        String engine = new LiveSchema(session).engineOf(table.name().database());
         var notes = new ArrayList<>(Losses.notes(Replicas.whyNotWatchedInPlace(holder, OnCluster.NONE, engine, session)
                 .or(() -> SerialQuorum.whyUnsafe(holder, staging.partitions(), session))));
         notes.add(Note.info(
@@ -220,36 +202,31 @@ final class RepairPlanner {
     /** The DELETE may also have taken rows that came after the backup. Their time runs out with the next merge. */
     private List<Note> onRowsOnlyUnderTheMask(RepairChoice choice) {
         CompareRequest request = diff.request();
-        long rows = request.backup() == null
-                        || !request.where().isAll()
-                        || !request.columns().isEmpty()
-                ? 0
-                : DeletedRows.notBackBeyond(
-                        choice.missingRows(), table.holder().name(), diff.maskedPartitions(), session);
-        return rows == 0
-                ? List.of()
-                : List.of(
-                        Note.warning(
-                                table.name() + " still has at least " + Amounts.count(rows, "deleted row")
-                                        + " on disk that this repair does not put back. A DELETE may have taken rows that are newer than the backup."
-                                        + " If you need those, undelete them before you repair, because a merge removes them for good."));
+        if (request.isUndelete() || !request.where().isAll() || request.isOfColumns()) {
+            return List.of();
+        }
+        long rows = DeletedRows.notBackBeyond(
+                choice.missingRows(), table.holder().name(), diff.maskedPartitions(), session);
+        String text = table.name() + " still has at least " + Amounts.count(rows, "deleted row")
+                + " on disk that this repair does not put back. A DELETE may have taken rows that are newer than the backup."
+                + " If you need those, undelete them before you repair, because a merge removes them for good.";
+        return rows == 0 ? List.of() : List.of(Note.warning(text));
     }
 
     /** An undelete leaves the masked rows where they are. If its copies are deleted too, each row is under the mask twice. */
     private List<Note> onRepeatedUndelete(RepairChoice choice) {
-        if (diff.request().backup() != null || Rows.areReplaced(table.definition())) {
+        if (!diff.request().isUndelete() || table.isReplacing()) {
             return List.of();
         }
         Sql twice = Sql.of(
                 "SELECT 1 FROM ? GROUP BY steward_hash HAVING count() + any(steward_now) > 1 LIMIT 1",
                 diff.differing().rows(true, choice.missing()));
-        return !EarlierRepairs.of(table.name(), journal, session).all().isEmpty()
-                        && (table.isFolding() || diff.local(session.job()).exists(twice))
-                ? List.of(
-                        Losses.note(
-                                "Rows of " + table.name()
-                                        + " have been put back before, and some may be under the mask twice. Those would come back twice."))
-                : List.of();
+        boolean mayBeTwice =
+                !EarlierRepairs.of(table.name(), journal, session).all().isEmpty()
+                        && (table.isFolding() || diff.local(session.job()).exists(twice));
+        String problem = "Rows of " + table.name()
+                + " have been put back before, and some may be under the mask twice. Those would come back twice.";
+        return mayBeTwice ? List.of(Losses.note(problem)) : List.of();
     }
 
     private void requireReady() {

@@ -15,6 +15,7 @@ import dev.steward.job.Parallel;
 import dev.steward.journal.Journal;
 import dev.steward.restore.compare.OtherShard;
 import dev.steward.restore.compare.OwnShard;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
@@ -28,7 +29,6 @@ import dev.steward.table.HiddenRows;
 import dev.steward.table.Replicas;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -64,19 +64,10 @@ record RowComparer(ScratchSpace space, Journal journal) {
                 ? owner.holder(session)
                 : owner;
         Replicas.requireCurrentOrReadOnly(List.of(holder), session);
-        Backup backup = Optional.ofNullable(request.backup())
-                .map(whole -> OwnShard.in(whole, session))
-                .orElse(null);
-        if (backup != null) {
-            OtherShard.requireIntended(backup, request.table(), owner.definition(), request.options(), session);
-        }
+        Backup backup = request.backup();
         EarlierRows earlier = backup == null
                 ? new MaskedRows(holder, session)
-                : BackupRows.of(
-                        backup,
-                        backup.nameOf(request.table(), owner.definition().uuid()),
-                        request.options(),
-                        scratch);
+                : savedRowsOf(owner, backup, request.options(), scratch, session);
         ComparedTable table = ComparedTable.of(owner, holder, earlier.definition(), request, session);
         if (HiddenRows.mayBeIn(
                 new LiveSchema(session).object(holder.name()).orElseThrow(), table.isInParts(), session)) {
@@ -111,38 +102,30 @@ record RowComparer(ScratchSpace space, Journal journal) {
                 .map(buckets -> loader.copyDiffering(buckets, now))
                 .orElseGet(() -> loader.copyAll(now));
         job.begin("Comparing the rows of " + table.name());
-        var search = new DifferenceSearch(
-                copies,
-                table,
-                request,
-                earlier.historyOf(table, partitions, session),
-                backup == null
-                        ? SharedKeys.underTheMask(
-                                table, changed.stream().map(Partition::id).toList(), session)
-                        : SharedKeys.NONE,
-                local.apply(job),
-                session);
+        PartitionHistory history = earlier.historyOf(table, partitions, session);
+        SharedKeys sharedKeys = backup == null
+                ? SharedKeys.underTheMask(table, MaskedRows.partitionsAmong(partitions), session)
+                : SharedKeys.NONE;
+        var search = new DifferenceSearch(copies, table, request, history, sharedKeys, local.apply(job), session);
         DifferingRows differing = search.run();
+        var sides = new RowDiff.Sides(copies, differing, partitions, unchanged);
         if (backup == null) {
-            search.addEqualRows(
-                    differing,
-                    EarlierRepairs.of(table.name(), journal, session)
-                            .rowsPutBackAt(RowDiff.Sides.mutationOf(partitions)));
+            long putBack = EarlierRepairs.of(table.name(), journal, session).rowsPutBackAt(sides.mutation());
+            search.addEqualRows(differing, putBack);
         }
-        return new RowDiff(
-                request,
-                table,
-                earlier,
-                new RowDiff.Sides(copies.allEarlier(), differing, partitions, unchanged),
-                copies.notes(),
-                session.serverId(),
-                local,
-                scratch);
+        return new RowDiff(request, table, earlier, sides, session.serverId(), local, scratch);
+    }
+
+    private static BackupRows savedRowsOf(
+            FoundTable table, Backup whole, RestoreOptions options, ScratchEngine scratch, Session session) {
+        Backup backup = OwnShard.in(whole, session);
+        OtherShard.requireIntended(backup, table.name(), table.definition(), options, session);
+        return BackupRows.of(backup, backup.nameOf(table.name(), table.uuid()), options, scratch);
     }
 
     private static void requireValid(RowFilter where, TableName empty, Session local) {
         try {
-            local.list(Sql.of("SELECT ? FROM ?", where.sql(), empty), row -> true);
+            local.exists(Sql.of("SELECT ? FROM ?", where.sql(), empty));
         } catch (ServerFailure failure) {
             throw new BadInput(
                     "The condition cannot be used. " + reasonOf(failure),

@@ -2,6 +2,7 @@ package dev.steward.repair;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.ScratchEngine;
@@ -10,9 +11,7 @@ import dev.steward.journal.Note;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartName;
 import dev.steward.rows.Partition;
-import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
-import dev.steward.sql.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,6 @@ public final class RowDiff implements AutoCloseable {
     private final ComparedTable table;
     private final EarlierRows earlier;
     private final Sides sides;
-    private final List<Note> notes;
     private final String serverId;
     private final Function<Job, Session> local;
     private final ScratchEngine scratch;
@@ -35,12 +33,11 @@ public final class RowDiff implements AutoCloseable {
     /**
      * What was read.
      *
-     * @param then the earlier rows, in the scratch engine
      * @param unchanged the partitions that were not read
      */
-    record Sides(TableName then, DifferingRows differing, List<Partition> partitions, Set<String> unchanged) {
+    record Sides(ScratchCopies copies, DifferingRows differing, List<Partition> partitions, Set<String> unchanged) {
         /** The number of the table's latest mutation. It changes with each DELETE. */
-        static long mutationOf(List<Partition> partitions) {
+        long mutation() {
             return partitions.stream()
                     .flatMap(partition -> partition.parts().stream())
                     .flatMap(name -> PartName.parse(name).stream())
@@ -58,7 +55,6 @@ public final class RowDiff implements AutoCloseable {
             ComparedTable table,
             EarlierRows earlier,
             Sides sides,
-            List<Note> notes,
             String serverId,
             Function<Job, Session> local,
             ScratchEngine scratch) {
@@ -66,7 +62,6 @@ public final class RowDiff implements AutoCloseable {
         this.table = table;
         this.earlier = earlier;
         this.sides = sides;
-        this.notes = notes;
         this.serverId = serverId;
         this.local = local;
         this.scratch = scratch;
@@ -87,12 +82,12 @@ public final class RowDiff implements AutoCloseable {
 
     /** What the user should know about the earlier rows. */
     public List<Note> notes() {
-        return notes;
+        return sides.copies.notes();
     }
 
     /** Why Steward cannot decide on the rows that are {@link Verdict#AMBIGUOUS}. */
     public Ambiguity ambiguity() {
-        return request.backup() == null
+        return request.isUndelete()
                 ? Ambiguity.BACK_ALREADY
                 : table.isFolding() ? Ambiguity.CANCELLED : Ambiguity.UPDATED;
     }
@@ -133,14 +128,11 @@ public final class RowDiff implements AutoCloseable {
     }
 
     List<String> maskedPartitions() {
-        return sides.partitions.stream()
-                .filter(Partition::masked)
-                .map(Partition::id)
-                .toList();
+        return MaskedRows.partitionsAmong(sides.partitions);
     }
 
     long mutation() {
-        return Sides.mutationOf(sides.partitions);
+        return sides.mutation();
     }
 
     String origin() {
@@ -160,35 +152,26 @@ public final class RowDiff implements AutoCloseable {
         Sql query = Sql.of("""
                 SELECT steward_partition, steward_verdict, toInt64(count()) AS rows FROM ?
                 WHERE steward_chosen AND (steward_earlier OR steward_verdict = 'ADDED') GROUP BY steward_partition, steward_verdict""", sides.differing.name());
-        return local(job)
-                .list(
-                        query,
-                        row -> Map.entry(
-                                row.string("steward_partition"),
-                                new RowCounts(
-                                        0, Map.of(Verdict.valueOf(row.string("steward_verdict")), row.number("rows")))))
-                .stream()
+        Function<Row, RowCounts> counts =
+                row -> new RowCounts(0, Map.of(Verdict.valueOf(row.string("steward_verdict")), row.number("rows")));
+        return local(job).list(query, row -> Map.entry(row.string("steward_partition"), counts.apply(row))).stream()
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, RowCounts::plus));
     }
 
     private Map<String, Long> sameAmongRead(Job job) {
-        var same = new HashMap<>(countBy(
-                Sql.of("_partition_id"),
-                Sql.of(
-                        "?? WHERE ? AND NOT ?",
-                        sides.then,
-                        table.finalIfMerged(),
-                        request.where().sql(),
-                        table.isTombstone()),
-                local(job)));
-        countBy(
-                        Sql.of("steward_partition"),
-                        Sql.of(
-                                "? WHERE steward_earlier AND steward_matches AND NOT ?",
-                                sides.differing.name(),
-                                table.isTombstone()),
-                        local(job))
-                .forEach((id, rows) -> same.merge(id, -rows, Long::sum));
+        Sql isTombstone = table.isTombstone();
+        Sql all = Sql.of(
+                "?? WHERE ? AND NOT ?",
+                sides.copies.allEarlier(),
+                table.finalIfMerged(),
+                request.where().sql(),
+                isTombstone);
+        Sql lost = Sql.of(
+                "? WHERE steward_earlier AND steward_matches AND NOT ?",
+                differing().name(),
+                isTombstone);
+        var same = new HashMap<>(countBy("_partition_id", all, local(job)));
+        countBy("steward_partition", lost, local(job)).forEach((id, rows) -> same.merge(id, -rows, Long::sum));
         return same;
     }
 
@@ -197,33 +180,23 @@ public final class RowDiff implements AutoCloseable {
                 .filter(partition -> sides.unchanged.contains(partition.id())
                         && request.where().isAll()
                         && !partition.masked()
-                        && !Rows.areMerged(table.definition()))
+                        && !table.isMerged())
                 .collect(toMap(Partition::id, Partition::rows, Long::sum, HashMap::new));
         List<String> uncounted =
                 sides.unchanged.stream().filter(id -> !same.containsKey(id)).toList();
         if (!uncounted.isEmpty()) {
-            same.putAll(countBy(
-                    Sql.of("_partition_id"),
-                    Sql.of(
-                            "??? AND ?",
-                            table.holder().name(),
-                            table.finalIfMerged(),
-                            Partition.filterOf(uncounted),
-                            request.where().sql()),
-                    table.readingFinal(LosslessSettings.reading(session))));
+            Sql rows = Sql.of("???", table.holder().name(), table.finalIfMerged(), Partition.filterOf(uncounted));
+            Sql chosen = Sql.of("? AND ?", rows, request.where().sql());
+            same.putAll(countBy("_partition_id", chosen, table.readingFinal(LosslessSettings.reading(session))));
         }
         return same;
     }
 
-    private static Map<String, Long> countBy(Sql partition, Sql from, Session session) {
-        return session
-                .list(
-                        Sql.of(
-                                "SELECT toString(?) AS steward_id, toInt64(count()) AS steward_rows FROM ? GROUP BY steward_id",
-                                partition,
-                                from),
-                        row -> Map.entry(row.string("steward_id"), row.number("steward_rows")))
-                .stream()
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    private static Map<String, Long> countBy(String partition, Sql from, Session session) {
+        Sql query = Sql.of(
+                "SELECT toString(?) AS steward_id, toInt64(count()) AS steward_rows FROM ? GROUP BY steward_id",
+                Sql.name(partition),
+                from);
+        return session.map(query, row -> row.string("steward_id"), row -> row.number("steward_rows"));
     }
 }

@@ -42,7 +42,7 @@ public final class RowFilter {
             throw notOneExpression("it leaves a quote or a comment open");
         }
         var sequence = new TokenSequence(text);
-        return new RowFilter(sequence.text(new TokenSequence.Span(0, sequence.size())));
+        return new RowFilter(sequence.text(0, sequence.size()));
     }
 
     public boolean isAll() {

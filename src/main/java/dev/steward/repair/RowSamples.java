@@ -3,7 +3,6 @@ package dev.steward.repair;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.clickhouse.Row;
@@ -18,6 +17,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,26 +56,17 @@ public final class RowSamples {
         Sql order = Sql.foreign(
                 Stream.concat(table.key().stream(), Stream.of("steward_key")).collect(joining(", ")));
         boolean isAdded = verdict == Verdict.ADDED;
-        List<Text> first = session.list(
-                Sql.of(
-                        "SELECT ? FROM ? ORDER BY ? LIMIT ?",
-                        texts(LONGEST_VALUE),
-                        differing.rows(!isAdded, List.of(verdict)),
-                        order,
-                        limit),
-                this::textOf);
-        Map<String, Text> partners = first.isEmpty() || (verdict != Verdict.CHANGED && verdict != Verdict.NEWER)
-                ? Map.of()
-                : session
-                        .list(
-                                Sql.of(
-                                        "SELECT ? FROM ? AND hex(steward_key) IN ?",
-                                        texts(LONGEST_VALUE),
-                                        differing.rows(false, List.of(verdict)),
-                                        first.stream().map(Text::key).toList()),
-                                this::textOf)
-                        .stream()
-                        .collect(toMap(Text::key, text -> text, (one, twin) -> one));
+        Sql texts = texts(LONGEST_VALUE);
+        Sql rows = differing.rows(!isAdded, List.of(verdict));
+        List<Text> first =
+                session.list(Sql.of("SELECT ? FROM ? ORDER BY ? LIMIT ?", texts, rows, order, limit), this::textOf);
+        var partners = new HashMap<String, Text>();
+        if (!first.isEmpty() && (verdict == Verdict.CHANGED || verdict == Verdict.NEWER)) {
+            List<String> keys = first.stream().map(Text::key).toList();
+            Sql live = differing.rows(false, List.of(verdict));
+            session.list(Sql.of("SELECT ? FROM ? AND hex(steward_key) IN ?", texts, live, keys), this::textOf)
+                    .forEach(text -> partners.putIfAbsent(text.key, text));
+        }
         return first.stream()
                 .map(row -> isAdded
                         ? new Sample(verdict, List.of(), row.values, Set.of())
@@ -117,15 +108,12 @@ public final class RowSamples {
         if (live == null) {
             return new Sample(verdict, earlier.values, List.of(), Set.of());
         }
-        return new Sample(
-                verdict,
-                earlier.values,
-                live.values,
-                IntStream.range(0, columns.size())
-                        .filter(at -> !table.match().added().contains(columns.get(at))
-                                && !earlier.hashes.get(at).equals(live.hashes.get(at)))
-                        .boxed()
-                        .collect(toSet()));
+        Set<Integer> changed = IntStream.range(0, columns.size())
+                .filter(at -> !table.match().added().contains(columns.get(at)))
+                .filter(at -> !earlier.hashes.get(at).equals(live.hashes.get(at)))
+                .boxed()
+                .collect(toSet());
+        return new Sample(verdict, earlier.values, live.values, changed);
     }
 
     private Sql texts(int longest) {

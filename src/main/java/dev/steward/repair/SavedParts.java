@@ -2,7 +2,6 @@ package dev.steward.repair;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -12,6 +11,7 @@ import dev.steward.rows.SavedPartition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,10 +41,11 @@ record SavedParts(String partition, long lastBlock, long mutation, String digest
      * The partitions whose parts still have the saved files. A mutation renames every part, also if it changes nothing in it. So the
      * digest is computed with the names that the parts had at the time of the backup.
      */
-    static Set<String> withTheSameFiles(List<SavedParts> saved, TableName table, Session server) {
+    static Set<String> withTheSameFiles(List<SavedPartition> saved, TableName table, Session server) {
         Map<String, SavedParts> byId = saved.stream()
+                .flatMap(partition -> of(partition).stream())
                 .filter(parts -> !parts.digest.isEmpty())
-                .collect(toMap(SavedParts::partition, parts -> parts));
+                .collect(toMap(SavedParts::partition, parts -> parts, (one, same) -> one, HashMap::new));
         if (byId.isEmpty()) {
             return Set.of();
         }
@@ -59,20 +60,15 @@ record SavedParts(String partition, long lastBlock, long mutation, String digest
                 table.database(),
                 table.table());
         Map<String, String> digests = ServerFailure.unlessDenied(
-                        () -> server.list(query, row -> Map.entry(row.string("partition_id"), row.string("digest"))))
-                .stream()
-                .flatMap(List::stream)
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+                        () -> server.map(query, row -> row.string("partition_id"), row -> row.string("digest")))
+                .orElse(Map.of());
+        byId.values().removeIf(parts -> !parts.digest.equals(digests.get(parts.partition)));
         // A lightweight update changes values, and no file of the partition.
-        Set<String> patched = digests.keySet().stream()
+        digests.keySet().stream()
                 .filter(id -> !PartName.patched(id).equals(id))
                 .map(PartName::patched)
-                .collect(toSet());
-        return byId.values().stream()
-                .filter(parts ->
-                        parts.digest.equals(digests.get(parts.partition)) && !patched.contains(parts.partition))
-                .map(SavedParts::partition)
-                .collect(toSet());
+                .forEach(byId::remove);
+        return byId.keySet();
     }
 
     /** Whether the latest insert into the live partition is still the one that the backup saw. */

@@ -54,13 +54,8 @@ record ScratchLoader(ComparedTable table, EarlierRows earlier, Set<String> uncha
                 () -> local.execute(
                         Sql.of("INSERT INTO ? (?) SELECT ? FROM ? WHERE ?", then, columns, columns, all, differs)),
                 () -> RowCopy.unordered(server, liveRows(differs), table.columns(), local, live));
-        Sql allLive = Sql.of(
-                "(SELECT ?, _partition_id FROM ? UNION ALL SELECT ?, _partition_id FROM ? WHERE NOT ?)",
-                columns,
-                live,
-                columns,
-                all,
-                differs);
+        Sql select = Sql.of("SELECT ?, _partition_id", columns);
+        Sql allLive = Sql.of("(? FROM ? UNION ALL ? FROM ? WHERE NOT ?)", select, live, select, all, differs);
         return new ScratchCopies(all, then, live, allLive, notes);
     }
 
@@ -90,26 +85,20 @@ record ScratchLoader(ComparedTable table, EarlierRows earlier, Set<String> uncha
                 .toList();
         for (String column : match.retyped()) {
             String old = requireNonNull(match.earlierNames().get(column));
+            String oldType =
+                    requireNonNull(Rows.storedTypes(earlier.definition()).get(old));
             String type = requireNonNull(Rows.storedTypes(table.definition()).get(column));
-            if (Rows.castChangesAny(
-                    Sql.of("?", asSaved),
-                    old,
-                    requireNonNull(Rows.storedTypes(earlier.definition()).get(old)),
-                    type,
-                    local)) {
+            if (Rows.castChangesAny(Sql.of("?", asSaved), old, oldType, type, local)) {
                 notes.add(Losses.note("Some values of " + column + " in the backup do not fit its new type, " + type
                         + ", and would come back changed."));
             }
         }
-        LosslessSettings.readingInOrder(local)
-                .execute(Sql.of(
-                        "INSERT INTO ? (?) SELECT ? FROM ?",
-                        into,
-                        Sql.names(columns),
-                        Sql.names(columns.stream()
-                                .map(column -> match.earlierNames().getOrDefault(column, column))
-                                .toList()),
-                        asSaved));
+        List<String> oldNames = columns.stream()
+                .map(column -> match.earlierNames().getOrDefault(column, column))
+                .toList();
+        Sql insert =
+                Sql.of("INSERT INTO ? (?) SELECT ? FROM ?", into, Sql.names(columns), Sql.names(oldNames), asSaved);
+        LosslessSettings.readingInOrder(local).execute(insert);
         local.execute(Sql.of("DROP TABLE ? SYNC", asSaved));
         return notes;
     }

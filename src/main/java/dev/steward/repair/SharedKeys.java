@@ -1,12 +1,9 @@
 package dev.steward.repair;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Partition;
-import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Whether two different rows had one key before a lightweight DELETE. The visible rows cannot tell, because the DELETE may have left
@@ -23,10 +20,7 @@ enum SharedKeys {
      * masked row and a visible row of an older part. A part that is newer than a masked part's latest mutation came after the DELETE.
      */
     static SharedKeys underTheMask(ComparedTable table, List<String> maskedPartitions, Session server) {
-        if (maskedPartitions.isEmpty()
-                || table.key().isEmpty()
-                || table.keyIsChosen()
-                || Rows.areMerged(table.definition())) {
+        if (maskedPartitions.isEmpty() || table.key().isEmpty() || table.keyIsChosen() || table.isMerged()) {
             return NONE;
         }
         // A DELETE that writes a patch part leaves no mutation in the name.
@@ -51,10 +45,8 @@ enum SharedKeys {
                         OR minIf(steward_least, NOT steward_visible) != maxIf(steward_most, NOT steward_visible), 1,
                     0) AS steward_evidence
                 FROM (?) GROUP BY steward_key HAVING min(steward_least) != max(steward_most)""", byPart);
-        long evidence = LosslessSettings.reading(server)
-                .preferring(MaskedRows.UNMASKED)
+        long evidence = MaskedRows.unmasking(server)
                 .preferring(DifferenceSearch.BOUNDED)
-                .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
                 .number(Sql.of("SELECT toInt64(max(steward_evidence)) FROM (?)", byKey));
         return evidence == 2 ? CERTAIN : evidence == 1 ? POSSIBLE : NONE;
     }

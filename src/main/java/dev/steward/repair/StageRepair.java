@@ -21,7 +21,6 @@ import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.SwapNames;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
 
@@ -60,70 +59,21 @@ record StageRepair(
     /** The plan shows this simpler equivalent. The rows come from the comparison on this machine. */
     @Override
     public Sql sql() {
-        Sql inserting = Sql.of(
-                "INSERT INTO ? (?) FORMAT Native",
-                builds(),
-                Sql.names(
-                        choice.missing().isEmpty()
-                                ? changedColumns()
-                                : table().match().common()));
+        List<String> columns =
+                choice.missing().isEmpty() ? changedColumns() : table().match().common();
+        Sql inserting = Sql.of("INSERT INTO ? (?) FORMAT Native", builds(), Sql.names(columns));
+        Sql except = Sql.of(choice.changed().isEmpty() ? "" : " /* except the changed rows */");
         return withLiveRows
-                ? Sql.of(
-                        "INSERT INTO ? SELECT * FROM ??;\n?",
-                        builds(),
-                        work.snapshot(),
-                        Sql.of(choice.changed().isEmpty() ? "" : " /* except the changed rows */"),
-                        inserting)
+                ? Sql.of("INSERT INTO ? SELECT * FROM ??;\n?", builds(), work.snapshot(), except, inserting)
                 : inserting;
     }
 
-    /** Of two rows with one key and version the later one wins. So a missing row comes before the live ones, and a changed row after them. */
     @Override
     public void apply(Session session) {
         Definition shape = table().isInParts()
                 ? WorkTables.movableShapeFor(table().definition(), session)
                 : BareTable.withDefaults(table().definition());
-        work.build(
-                builds(),
-                uuid,
-                shape,
-                staged -> {
-                    Session local = diff.local(session.job());
-                    if (!choice.missing().isEmpty()) {
-                        RowCopy.between(
-                                local,
-                                diff.differing().rows(true, choice.missing()),
-                                table().match().common(),
-                                session,
-                                staged);
-                        requireStillMissing(staged, local, session);
-                        if (table().isFolding()) {
-                            keepForUndo(staged, session);
-                        }
-                    }
-                    if (!choice.changed().isEmpty()) {
-                        copyUnchangedRows(staged, local, session);
-                        RowCopy.between(local, repairedRows(), changedColumns(), session, staged);
-                    } else if (withLiveRows) {
-                        WorkTables.copy(
-                                work.snapshot(),
-                                table().definition(),
-                                PartList.of(work.snapshot(), List.of(), session).partitions(),
-                                staged,
-                                session);
-                    }
-                    if (table().isInParts()
-                            && !partitions.containsAll(
-                                    PartList.of(staged, List.of(), session).partitions())) {
-                        throw new Refusal(
-                                "On the server, the repaired rows fall into other partitions of " + names.name()
-                                        + " than Steward expected.",
-                                Remedy.of(
-                                        "No row was changed. Restore the table under another name, and copy what you need from there.",
-                                        Action.OTHER_NAME));
-                    }
-                },
-                session);
+        work.build(builds(), uuid, shape, staged -> fill(staged, session), session);
     }
 
     @Override
@@ -132,15 +82,38 @@ record StageRepair(
         return WorkTableStep.super.discard(session);
     }
 
+    /** Of two rows with one key and version the later one wins. So a missing row comes before the live ones, and a changed row after them. */
+    private void fill(TableName staged, Session session) {
+        Session local = diff.local(session.job());
+        if (!choice.missing().isEmpty()) {
+            RowCopy.between(local, missingRows(), table().match().common(), session, staged);
+            requireStillMissing(staged, local, session);
+            if (table().isFolding()) {
+                keepForUndo(staged, session);
+            }
+        }
+        if (!choice.changed().isEmpty()) {
+            copyUnchangedRows(staged, local, session);
+            RowCopy.between(local, repairedRows(), changedColumns(), session, staged);
+        } else if (withLiveRows) {
+            WorkTables.copyAll(work.snapshot(), table().definition(), staged, session);
+        }
+        if (table().isInParts()
+                && !partitions.containsAll(
+                        PartList.of(staged, List.of(), session).partitions())) {
+            throw new Refusal(
+                    "On the server, the repaired rows fall into other partitions of " + names.name()
+                            + " than Steward expected.",
+                    Remedy.of(
+                            "No row was changed. Restore the table under another name, and copy what you need from there.",
+                            Action.OTHER_NAME));
+        }
+    }
+
     /** Merges will change the other rows of these partitions, so undo needs the missing rows by themselves. No query may read the copy. */
     private void keepForUndo(TableName missingRows, Session session) {
         WorkTables.create(work.putBack(), null, WorkTables.shapeFor(table().definition(), session), session);
-        WorkTables.copy(
-                missingRows,
-                table().definition(),
-                PartList.of(missingRows, List.of(), session).partitions(),
-                work.putBack(),
-                session);
+        WorkTables.copyAll(missingRows, table().definition(), work.putBack(), session);
         session.patiently().execute(FoundTable.required(work.putBack(), session).detaching(OnCluster.NONE));
     }
 
@@ -153,17 +126,11 @@ record StageRepair(
         if (table().isReplacing()) {
             return;
         }
-        long seen = count(
-                Sql.of("sum(steward_twins)"),
-                Sql.of(
-                        "(SELECT any(steward_now) AS steward_twins FROM ? GROUP BY steward_hash)",
-                        diff.differing().rows(true, choice.missing())),
-                local);
-        Predicate<Sql> isAsSeen = identity -> seen
-                == count(
-                        Sql.of("count()"),
-                        Sql.of("? WHERE ? IN (SELECT ? FROM ?)", work.snapshot(), identity, identity, staged),
-                        session);
+        Sql twins = Sql.of("SELECT any(steward_now) AS steward_twins FROM ? GROUP BY steward_hash", missingRows());
+        long seen =
+                LosslessSettings.reading(local).number(Sql.of("SELECT toInt64(sum(steward_twins)) FROM (?)", twins));
+        Predicate<Sql> isAsSeen =
+                identity -> seen == countShared(Sql.of("?", work.snapshot()), identity, staged, session);
         // The quick hash can only find too many rows, and it nearly always finds none.
         boolean isAbsent = seen == 0
                 && !table().key().isEmpty()
@@ -173,7 +140,7 @@ record StageRepair(
         }
         boolean keyDecides = table().isFolding()
                 || (choice.missing().equals(List.of(Verdict.MISSING))
-                        && diff.request().backup() != null
+                        && !diff.request().isUndelete()
                         && diff.differing().isUnique());
         if (keyDecides || !isAsSeen.test(table().rowHash())) {
             throw stale();
@@ -193,24 +160,20 @@ record StageRepair(
                 outgoing);
         var rest = new RowDifference(work.snapshot(), definition, List.of(), List.of(outgoing), session);
         Sql hash = RowDifference.hashOf(definition);
+        Sql winning = Sql.of("? FINAL", work.snapshot());
         if (!rest.hasAllOfTheOthers()
                 || (table().isReplacing()
-                        && count(
-                                        Sql.of("count()"),
-                                        Sql.of(
-                                                "? FINAL WHERE ? IN (SELECT ? FROM ?)",
-                                                work.snapshot(),
-                                                hash,
-                                                hash,
-                                                outgoing),
-                                        table().readingFinal(session))
-                                != rows)) {
+                        && countShared(winning, hash, outgoing, table().readingFinal(session)) != rows)) {
             throw stale();
         }
         long before = Rows.count(staged, session);
         rest.copyInto(staged, table().columns());
         RowCheck.requireWritten(staged, rest.surplus(), Rows.count(staged, session) - before);
         WorkTables.drop(List.of(outgoing), session);
+    }
+
+    private Sql missingRows() {
+        return diff.differing().rows(true, choice.missing());
     }
 
     /** Each live row, with its earlier values in the compared columns. */
@@ -238,12 +201,9 @@ record StageRepair(
                 "No row was changed. Compare and repair again.");
     }
 
-    private static long count(Sql aggregate, Sql from, Session session) {
-        return LosslessSettings.reading(session)
-                .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
-                .list(
-                        Sql.of("SELECT toInt64(?) AS steward_rows FROM ?", aggregate, from),
-                        row -> row.number("steward_rows"))
-                .get(0);
+    /** How many of the rows have the identity of a row in the other table. */
+    private static long countShared(Sql rows, Sql identity, TableName other, Session session) {
+        String query = "SELECT toInt64(count()) FROM ? WHERE ? IN (SELECT ? FROM ?)";
+        return LosslessSettings.reading(session).number(Sql.of(query, rows, identity, identity, other));
     }
 }

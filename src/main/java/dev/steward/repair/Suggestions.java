@@ -67,15 +67,15 @@ public final class Suggestions {
     }
 
     private Optional<Suggestion> undrop() {
-        return DroppedTable.all(session).stream()
-                .filter(dropped -> dropped.name().equals(table))
-                .findFirst()
-                .map(
-                        dropped -> new Suggestion.UndropTable(
-                                table,
-                                "The server keeps the dropped " + table + " for another "
-                                        + Times.span(dropped.timeLeft())
-                                        + ", so an undrop brings back all its rows, also those that are newer than the backup."));
+        for (DroppedTable dropped : DroppedTable.all(session)) {
+            if (dropped.name().equals(table)) {
+                String reason =
+                        "The server keeps the dropped " + table + " for another " + Times.span(dropped.timeLeft())
+                                + ", so an undrop brings back all its rows, also those that are newer than the backup.";
+                return Optional.of(new Suggestion.UndropTable(table, reason));
+            }
+        }
+        return Optional.empty();
     }
 
     private Optional<Suggestion> withoutRows(Presence presence) {
@@ -119,20 +119,12 @@ public final class Suggestions {
             if (missing.isEmpty() || othersHaveShrunk) {
                 return Optional.empty();
             }
-            return Optional.of(
-                    live.isEmpty()
-                            ? new Suggestion.AppendRows(
-                                    request(Set.of(), Action.APPEND),
-                                    table
-                                            + " is empty, so the backup's rows can be appended without replacing the table."
-                                            + onDetached(holder, missing))
-                            : new Suggestion.AppendRows(
-                                    request(Set.copyOf(missing), Action.APPEND),
-                                    table + " lacks the whole of "
-                                            + (missing.size() == 1 ? "partition " : "partitions ")
-                                            + Amounts.some(missing)
-                                            + ", so restore only those rows and leave all other rows as they are."
-                                            + onDetached(holder, missing)));
+            String reason = live.isEmpty()
+                    ? table + " is empty, so the backup's rows can be appended without replacing the table."
+                    : table + " lacks the whole of " + Partition.inWords(missing)
+                            + ", so restore only those rows and leave all other rows as they are.";
+            RestoreRequest request = request(live.isEmpty() ? Set.of() : Set.copyOf(missing), Action.APPEND);
+            return Optional.of(new Suggestion.AppendRows(request, reason + onDetached(holder, missing)));
         });
     }
 

@@ -11,12 +11,13 @@ import dev.steward.failure.Action;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
 import dev.steward.restore.compare.RestoreItem;
+import dev.steward.restore.compare.RowLoad;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.restore.undrop.DroppedTable;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.table.Dependents;
 import dev.steward.table.KeeperEntry;
@@ -25,129 +26,135 @@ import dev.steward.text.Times;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** What a DBA should know before a restore runs. Each note is given once, for all that it concerns. */
 final class RestoreNotes {
-    private RestoreNotes() {}
 
-    static List<Note> on(List<RestoreItem> objects, RestoreRequest request, Session session) {
-        Backup backup = request.backup();
-        var notes = new ArrayList<Note>();
-        Set<ObjectId> created = objects.stream()
-                .filter(object -> object.live() == null)
+    private static final int MOST_NAMED = 5;
+
+    private final List<RestoreItem> objects;
+    private final Backup backup;
+    private final Set<ObjectId> created;
+    private final List<Note> notes = new ArrayList<>();
+
+    private RestoreNotes(List<RestoreItem> objects, Backup backup) {
+        this.objects = objects;
+        this.backup = backup;
+        created = objects.stream()
+                .filter(RestoreItem::isNew)
                 .map(RestoreItem::target)
                 .collect(toSet());
+    }
+
+    static List<Note> on(List<RestoreItem> objects, RestoreRequest request, Session session) {
+        var all = new RestoreNotes(objects, request.backup());
+        all.onDroppedTables(session);
+        all.onRows(request.options());
+        all.onReplicas(session);
+        all.onViews();
+        return all.notes;
+    }
+
+    private void onDroppedTables(Session session) {
         var missing = new HashSet<>(created);
+        Remedy undrop = Remedy.of("Undropping it is faster than a restore, and loses no newer rows.", Action.UNDROP);
         DroppedTable.all(session).stream()
                 .filter(dropped -> missing.remove(ObjectId.of(dropped.name())))
-                .limit(5)
-                .forEach(dropped -> notes.add(Note.warning("The server can still bring " + dropped.name()
-                                + " back with all its rows, for another " + Times.span(dropped.timeLeft())
-                                + ".")
-                        .with(Remedy.of(
-                                "Undropping it is faster than a restore, and loses no newer rows.", Action.UNDROP))));
-        Predicate<RestoreItem> rowsInBackup = object -> object.source().isTable()
-                && backup.table(object.source().table())
-                        .filter(backup::holdsRowsOf)
-                        .isPresent();
-        Predicate<RestoreItem> loaded = object -> object.rows() != null;
-        if (backup.coverage().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS)
-                && objects.stream().anyMatch(loaded)) {
+                .limit(MOST_NAMED)
+                .map(dropped -> "The server can still bring " + dropped.name() + " back with all its rows, for another "
+                        + Times.span(dropped.timeLeft()) + ".")
+                .forEach(text -> notes.add(Note.warning(text).with(undrop)));
+    }
+
+    private void onRows(RestoreOptions options) {
+        List<RestoreItem> loaded =
+                objects.stream().filter(object -> object.rows() != null).toList();
+        if (backup.coverage().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS) && !loaded.isEmpty()) {
             notes.add(
                     Note.warning(
                             "The user who made this backup could not see whether a mutation was pending. The rows come back as they were stored."));
         }
-        add(
-                notes,
-                objects,
-                rowsInBackup
-                        .and(loaded.negate())
-                        .and(object -> objects.stream()
-                                .noneMatch(inner -> object.target().equals(inner.owner()))),
-                names -> Note.info("The rows of " + names + " are not restored. They stay in the backup."));
-
-        add(
-                notes,
-                objects,
-                loaded.and(
-                        object -> request.options().removesTtls() && Ttls.anyIn(backup.definitionOf(object.source()))),
-                names ->
-                        Note.info(names + " comes back without its TTLs. Add them again when you have what you need."));
-        objects.stream()
-                .filter(loaded)
+        namesOf(object -> hasSavedRows(object) && object.rows() == null && !ownsAnother(object))
+                .ifPresent(names -> inform("The rows of " + names + " are not restored. They stay in the backup."));
+        namesOf(object -> object.rows() != null
+                        && options.removesTtls()
+                        && Ttls.anyIn(backup.definitionOf(object.source())))
+                .map(names -> names + " comes back without its TTLs. Add them again when you have what you need.")
+                .ifPresent(this::inform);
+        loaded.stream()
                 .flatMap(object -> backup.savedRowsOf(object.source().table()).stream())
                 .map(SavedRows::warning)
                 .filter(warning -> !warning.isEmpty())
-                .limit(5)
-                .forEach(warning -> notes.add(Note.warning(warning)));
-        add(
-                notes,
-                objects,
-                object -> object.load()
-                        .filter(load -> SavedPartition.bytesIn(load.slices()) >= BackupItem.LARGE)
-                        .isPresent(),
-                names -> Note.warning("The rows of " + names
+                .limit(MOST_NAMED)
+                .forEach(this::warn);
+        namesOf(object -> object.rows() instanceof RowLoad load
+                        && SavedPartition.bytesIn(load.slices()) >= BackupItem.LARGE)
+                .ifPresent(names -> warn("The rows of " + names
                         + " travel through this machine, which may take hours. A server-side backup restores faster."));
-        add(
-                notes,
-                objects,
-                rowsInBackup
-                        .negate()
-                        .and(object ->
-                                object.live() == null && object.definition().kind() == ObjectKind.TABLE),
-                names -> Note.info("The backup holds no rows of " + names + ": only the definition comes back."));
-        Predicate<RestoreItem> replicated = object -> object.target().isTable()
-                && object.definition().body().contains("Replicated")
-                && TableEngine.of(object.definition()).family() == TableEngine.Family.REPLICATED;
-        add(
-                notes,
-                objects,
-                replicated.and(object -> (object.isCopy() || object.live() != null)
-                        && !object.isFilledInPlace()
-                        && !object.isEmptiedInPlace()),
-                names -> Note.info(names + " gets a Keeper path of its own, and shares nothing with the original."));
-        add(
-                notes,
-                objects,
-                replicated.and(object -> !object.isCopy()
-                        && object.live() == null
-                        && !KeeperEntry.isKnownToBeFree(object.definition(), session)),
-                names -> Note.warning(
-                        names
-                                + " joins the replicas that are still at its Keeper path, and fetches their rows. The backup's rows are loaded only if those replicas have none, and the restore stops if none of them is active."));
-        add(
-                notes,
-                objects,
-                object -> object.live() == null
-                        && Dependents.sourceOf(object.definition())
-                                .filter(source -> !created.contains(ObjectId.of(source)))
-                                .isPresent(),
-                names -> Note.info(
-                        names
-                                + " processes inserts from now on. It does not process the rows that were inserted while it was missing."));
-        add(
-                notes,
-                objects,
-                object -> object.definition().appendsOnRefresh() && !object.isFilledInPlace(),
-                names -> Note.info(
-                        names
-                                + " does not refresh when it is restored. It appends rows again at its next scheduled refresh."));
-
-        return notes;
+        namesOf(object -> !hasSavedRows(object)
+                        && object.isNew()
+                        && object.definition().kind() == ObjectKind.TABLE)
+                .ifPresent(
+                        names -> inform("The backup holds no rows of " + names + ": only the definition comes back."));
     }
 
-    private static void add(
-            List<Note> notes,
-            List<RestoreItem> objects,
-            Predicate<RestoreItem> concerned,
-            Function<String, Note> note) {
+    private void onReplicas(Session session) {
+        Predicate<RestoreItem> replicated = object -> object.target().isTable()
+                && object.definition().body().contains("Replicated")
+                && object.definition().isReplicated();
+        Predicate<RestoreItem> original = object -> !object.isCopy() && object.isNew();
+        namesOf(replicated
+                        .and(original.negate())
+                        .and(object -> !object.isFilledInPlace() && !object.isEmptiedInPlace()))
+                .ifPresent(names ->
+                        inform(names + " gets a Keeper path of its own, and shares nothing with the original."));
+        String joins =
+                " joins the replicas that are still at its Keeper path, and fetches their rows. The backup's rows are loaded only if those replicas have none, and the restore stops if none of them is active.";
+        namesOf(replicated.and(original).and(object -> !KeeperEntry.isKnownToBeFree(object.definition(), session)))
+                .ifPresent(names -> warn(names + joins));
+    }
+
+    private void onViews() {
+        String starts =
+                " processes inserts from now on. It does not process the rows that were inserted while it was missing.";
+        namesOf(object -> object.isNew() && readsOlderTable(object)).ifPresent(names -> inform(names + starts));
+        String waits = " does not refresh when it is restored. It appends rows again at its next scheduled refresh.";
+        namesOf(object -> object.definition().appendsOnRefresh() && !object.isFilledInPlace())
+                .ifPresent(names -> inform(names + waits));
+    }
+
+    private boolean hasSavedRows(RestoreItem object) {
+        return object.source().isTable()
+                && backup.table(object.source().table())
+                        .filter(backup::holdsRowsOf)
+                        .isPresent();
+    }
+
+    private boolean ownsAnother(RestoreItem object) {
+        return objects.stream().anyMatch(inner -> object.target().equals(inner.owner()));
+    }
+
+    private boolean readsOlderTable(RestoreItem view) {
+        return Dependents.sourceOf(view.definition())
+                .filter(source -> !created.contains(ObjectId.of(source)))
+                .isPresent();
+    }
+
+    /** Empty if no object is concerned. */
+    private Optional<String> namesOf(Predicate<RestoreItem> concerned) {
         List<ObjectId> names =
                 objects.stream().filter(concerned).map(RestoreItem::target).toList();
-        if (!names.isEmpty()) {
-            notes.add(note.apply(Amounts.some(names)));
-        }
+        return names.isEmpty() ? Optional.empty() : Optional.of(Amounts.some(names));
+    }
+
+    private void inform(String text) {
+        notes.add(Note.info(text));
+    }
+
+    private void warn(String text) {
+        notes.add(Note.warning(text));
     }
 }

@@ -30,8 +30,10 @@ import dev.steward.restore.recovery.EarlierRestores;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.NodeRole;
 import dev.steward.restore.request.Permission;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.restore.step.LiveGuard;
+import dev.steward.rows.Partition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
@@ -40,9 +42,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Takes a restore from the request to the plan: it compares the backup with the server, has the steps planned, and adds what earlier attempts have left to do. */
 public final class Restorer {
@@ -74,13 +78,11 @@ public final class Restorer {
             Session session) {
         ScratchEngine scratch = space.engine();
         var graph = new DependencyGraph(request.backup());
-        AccountPlan accounts = !request.options().allows(Permission.ACCOUNTS)
-                ? AccountPlan.NONE
-                : AccountPlan.withObjects(
-                        request.backup(),
-                        request.options().allows(Permission.OVERWRITE_ACCOUNTS),
-                        request.cluster(),
-                        session);
+        RestoreOptions options = request.options();
+        boolean overwrites = options.allows(Permission.OVERWRITE_ACCOUNTS);
+        AccountPlan accounts = options.allows(Permission.ACCOUNTS)
+                ? AccountPlan.withObjects(request.backup(), overwrites, request.cluster(), session)
+                : AccountPlan.NONE;
         var definers = new DefinerCheck(request.definer(), accounts::createsUser, session);
         var guard = new LiveGuard();
         var notes = new ArrayList<>(accounts.notes());
@@ -90,15 +92,12 @@ public final class Restorer {
                 .of(chosen)
                 .addingTo(notes);
         var earlier = new EarlierRestores(journal, matched.keySet(), guard, session);
-        var rows = new RowComparison(
-                request,
-                journal,
-                table -> RowSource.of(request.backup(), table, scratch)
-                        .filter(any ->
-                                !role.joined().containsKey(request.renaming().apply(ObjectId.of(table))))
-                        .map(source -> route.apply(table, source)),
-                earlier::isFinishing,
-                session);
+        Predicate<TableName> isJoined =
+                table -> role.joined().containsKey(request.renaming().apply(ObjectId.of(table)));
+        Function<TableName, Optional<RowSource>> sources = table -> RowSource.of(request.backup(), table, scratch)
+                .filter(any -> !isJoined.test(table))
+                .map(source -> route.apply(table, source));
+        var rows = new RowComparison(request, journal, sources, earlier::isFinishing, session);
         List<RestoreItem> compared = rows.of(matched.values()).addingTo(notes);
         OtherShard.requireIntended(compared, request, session);
         earlier.requireNoneHalfway(compared);
@@ -108,7 +107,7 @@ public final class Restorer {
 
         notes.addAll(new PolicyCheck(request.backup(), accounts.created(), session).of(work.differing()));
         var context = new PlanContext(
-                request.options(),
+                options,
                 request.cluster(),
                 request.secrets(),
                 role.joined(),
@@ -121,20 +120,15 @@ public final class Restorer {
         // Accounts come once the rows are staged and checked, and before any table is put in place.
         steps.addAll((int) steps.stream().takeWhile(Step::isPreparation).count(), accounts.steps());
 
-        List<Failure> left = Stream.of(
-                        accounts.leftOver().stream(),
-                        work.leftOut().stream(),
-                        rows.unloadedAmong(compared).stream(),
-                        earlier.stranded().stream())
-                .flatMap(failures -> failures)
-                .toList();
+        var left = new ArrayList<>(accounts.leftOver());
+        work.leftOut().ifPresent(left::add);
+        rows.unloadedAmong(compared).ifPresent(left::add);
+        left.addAll(earlier.stranded());
         left.forEach(failure -> notes.add(Note.warning(failure)));
-        notes.addAll(RestoreNotes.on(
-                work.differing().stream()
-                        .filter(object -> !role.joined().containsKey(object.target()))
-                        .toList(),
-                request,
-                session));
+        List<RestoreItem> own = work.differing().stream()
+                .filter(object -> !role.joined().containsKey(object.target()))
+                .toList();
+        notes.addAll(RestoreNotes.on(own, request, session));
         if (steps.isEmpty() && left.isEmpty()) {
             notes.add(Note.info(
                     notes.stream().anyMatch(note -> note.level() == Note.Level.RISK)
@@ -143,13 +137,11 @@ public final class Restorer {
         }
         List<String> settled = earlier.settledBy(
                 id -> work.items().containsKey(id) || isExcluded(id, request) || InnerTables.isInner(id.name()));
-        Plan plan = new Plan(
-                        (steps.isEmpty() && !settled.isEmpty() ? "Finish: " : "") + titleOf(request),
-                        session.serverId(),
-                        steps,
-                        Losses.require(notes, request.options().acceptsLoss()))
-                .changing(Stream.concat(changesIn(work, request).stream(), accounts.changes().stream())
-                        .toList())
+        String title = (steps.isEmpty() && !settled.isEmpty() ? "Finish: " : "") + titleOf(request);
+        var changes = new ArrayList<>(changesIn(work, request));
+        changes.addAll(accounts.changes());
+        Plan plan = new Plan(title, session.serverId(), steps, Losses.require(notes, options.acceptsLoss()))
+                .changing(changes)
                 .withSubjects(planned.subjects())
                 .guardedBy(guard)
                 .cleaningUp(scratch::close)
@@ -172,15 +164,12 @@ public final class Restorer {
     public static String titleOf(RestoreRequest request) {
         ObjectId first = request.objects().iterator().next();
         ObjectId target = request.renaming().apply(first);
-        return (request.options().appends() ? "Append " : "Restore ")
-                + (request.partitions().isEmpty()
-                        ? ""
-                        : (request.partitions().size() == 1 ? "partition " : "partitions ")
-                                + Amounts.some(
-                                        request.partitions().stream().sorted().toList()) + " of ")
-                + (request.objects().size() > 1
-                        ? Amounts.count(request.objects().size(), "object")
-                        : first + (target.equals(first) ? "" : " as " + target))
+        List<String> ids = request.partitions().stream().sorted().toList();
+        String partitions = ids.isEmpty() ? "" : Partition.inWords(ids) + " of ";
+        String objects = request.objects().size() > 1
+                ? Amounts.count(request.objects().size(), "object")
+                : first + (target.equals(first) ? "" : " as " + target);
+        return (request.options().appends() ? "Append " : "Restore ") + partitions + objects
                 + (request.options().allows(Permission.ACCOUNTS) ? " and the accounts" : "") + " from "
                 + request.backup().name();
     }

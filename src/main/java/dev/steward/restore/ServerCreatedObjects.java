@@ -2,7 +2,6 @@ package dev.steward.restore;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -50,10 +49,8 @@ public final class ServerCreatedObjects {
         Map<ObjectId, LiveObject> objects = schema.objects(database, names).stream()
                 .collect(toMap(object -> ObjectId.of(object.name()), object -> object));
         var needs = new HashMap<ObjectId, Set<ObjectId>>();
-        objects.forEach((id, object) -> needs.put(
-                id,
-                new References(id, object.definition(), objects::containsKey)
-                        .needed().stream().filter(other -> !other.equals(id)).collect(toSet())));
+        objects.forEach(
+                (id, object) -> needs.put(id, new References(id, object.definition(), objects::containsKey).needed()));
         var signatures = new HashMap<ObjectId, String>();
         objects.forEach((id, object) -> signatures.put(id, signatureOf(object, session)));
         Instant created = stamps.stream()
@@ -63,8 +60,7 @@ public final class ServerCreatedObjects {
         if (wasWritten(database, created, session).orElse(!justEnded)) {
             signatures.clear();
         }
-        return DependencyGraph.levels(needs).stream()
-                .flatMap(List::stream)
+        return DependencyGraph.inOrder(needs).stream()
                 .map(id -> recordOf(requireNonNull(objects.get(id)), cluster, signatures.getOrDefault(id, "")))
                 .toList();
     }
@@ -78,23 +74,18 @@ public final class ServerCreatedObjects {
 
     /** Empty if the query log cannot tell. The time is in whole seconds, so inserts before the DROP DATABASE are told apart by that. */
     private static Optional<Boolean> wasWritten(String database, Instant since, Session session) {
-        try {
+        return ServerFailure.unlessRejected(() -> {
             session.patiently().execute(Sql.of("SYSTEM FLUSH LOGS?", session.cloudNodes()));
             Sql log = session.systemTable("query_log");
-            return Optional.of(session.exists(Sql.of("""
+            return session.exists(Sql.of("""
         SELECT 1 FROM ?
         WHERE event_date >= toDate(?) AND event_time >= ? AND type = 'QueryStart' AND has(databases, ?)
           AND query_kind IN ('Insert', 'AsyncInsertFlush', 'Delete', 'Update')
           AND query_start_time_microseconds > (
             SELECT max(event_time_microseconds) FROM ?
             WHERE event_date >= toDate(?) AND query_kind = 'Drop' AND has(databases, ?) AND empty(tables))
-        LIMIT 1""", log, since, since, database, log, since, database)));
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return Optional.empty();
-        }
+        LIMIT 1""", log, since, since, database, log, since, database));
+        });
     }
 
     private static StepRecord recordOf(LiveObject object, OnCluster cluster, String signature) {

@@ -49,9 +49,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /** A table that the server's own RESTORE stages. It is put in place by the same planner as any other restored table. */
 public record ServerRestoredTable(ServerSideFacts.StagedTable facts) {
@@ -60,14 +58,12 @@ public record ServerRestoredTable(ServerSideFacts.StagedTable facts) {
             TableName name, boolean isCopy, LiveDatabase database, OnCluster cluster, Session session) {
         TableName aside =
                 AsideNames.forObjectIn(name.database(), database.engine(), ObjectKind.TABLE, UUID.randomUUID());
-        return new ServerRestoredTable(new ServerSideFacts.StagedTable(
-                new SwapNames(name, aside, cluster),
-                UUID.randomUUID(),
-                new LiveSchema(session)
-                        .object(name)
-                        .map(live -> digestOf(live.definition()))
-                        .orElse(""),
-                isCopy));
+        String replaces = new LiveSchema(session)
+                .object(name)
+                .map(live -> digestOf(live.definition()))
+                .orElse("");
+        var names = new SwapNames(name, aside, cluster);
+        return new ServerRestoredTable(new ServerSideFacts.StagedTable(names, UUID.randomUUID(), replaces, isCopy));
     }
 
     public SwapNames names() {
@@ -79,29 +75,20 @@ public record ServerRestoredTable(ServerSideFacts.StagedTable facts) {
         TableName name = names().name();
         var guard = new LiveGuard();
         var steps = new ArrayList<Step>(List.of(new WorkDatabase(names().cluster())));
-        FoundTable.at(name, session)
-                .filter(FoundTable::attached)
-                .ifPresent(live -> steps.addAll(Replacement.of(
-                                new WorkTables(facts.work()),
-                                names(),
-                                live,
-                                DeactivationState.known(null),
-                                null,
-                                ReplacementFacts.LiveRows.between(live.definition(), live.definition(), false),
-                                false)
-                        .takingSnapshot(live.definition(), guard, session)));
+        FoundTable.at(name, session).filter(FoundTable::attached).ifPresent(live -> {
+            var rows = ReplacementFacts.LiveRows.between(live.definition(), live.definition(), false);
+            var work = new WorkTables(facts.work());
+            var replacement = Replacement.of(work, names(), live, DeactivationState.known(null), null, rows, false);
+            steps.addAll(replacement.takingSnapshot(live.definition(), guard, session));
+        });
         steps.add(restoring);
-        List<Note> losses =
-                facts.copy() ? CopyChecks.ofPolicies(source, name, true, RowPolicies.read(session)) : List.of();
-        return new Plan(
-                        restoring.description(),
-                        session.serverId(),
-                        steps,
-                        Losses.require(
-                                Stream.concat(notes.stream(), losses.stream()).toList(), acceptLoss))
+        var all = new ArrayList<>(notes);
+        if (facts.copy()) {
+            all.addAll(CopyChecks.ofPolicies(source, name, true, RowPolicies.read(session)));
+        }
+        return new Plan(restoring.description(), session.serverId(), steps, Losses.require(all, acceptLoss))
                 .guardedBy(guard)
-                .withSubjects(steps.stream()
-                        .collect(toMap(step -> step, step -> new Subject(name.toString(), Set.of()))));
+                .withSubjects(steps.stream().collect(toMap(step -> step, step -> Subject.of(name))));
     }
 
     /** Renames it, or swaps it with the live table. */
@@ -124,11 +111,8 @@ public record ServerRestoredTable(ServerSideFacts.StagedTable facts) {
                 : DropCopies.left(new WorkTables(facts.work()), session).stream()
                         .toList();
         List<Step> steps = new RestorePlanner(context).plan().addingTo(notes).with(uselessSnapshot);
-        return new Plan(
-                        "Put the restored " + names().name() + " in place",
-                        session.serverId(),
-                        steps,
-                        Losses.require(notes, options.acceptsLoss()))
+        String title = "Put the restored " + names().name() + " in place";
+        return new Plan(title, session.serverId(), steps, Losses.require(notes, options.acceptsLoss()))
                 .changing(List.of(item.forReview()))
                 .guardedBy(guard);
     }
@@ -152,13 +136,10 @@ public record ServerRestoredTable(ServerSideFacts.StagedTable facts) {
         boolean hasSnapshot = live != null
                 && facts.replaces().equals(digestOf(live))
                 && WorkTables.exists(new WorkTables(facts.work()).snapshot(), session);
-        var rows = new ServerRestoredRows(
-                names(),
-                restored,
-                new FoundTable(aside, restored, true).rows(session),
-                live == null ? 0 : new FoundTable(names().name(), live, true).rows(session),
-                hasSnapshot ? facts.work() : UUID.randomUUID(),
-                hasSnapshot);
+        long staged = new FoundTable(aside, restored, true).rows(session);
+        long liveRows = live == null ? 0 : new FoundTable(names().name(), live, true).rows(session);
+        UUID work = hasSnapshot ? facts.work() : UUID.randomUUID();
+        var rows = new ServerRestoredRows(names(), restored, staged, liveRows, work, hasSnapshot);
         ObjectId id = ObjectId.of(names().name());
         RestoreItem item = RestoreItem.of(id, id, restored, live, schema);
         return item.with(item.differs() ? item.presence() : Presence.OTHER_ROWS, rows);

@@ -35,7 +35,7 @@ public record Expiry(long rows, Map<String, Long> values) {
         Sql gone = conditionOf(definition, rule -> true);
         var counts = new ArrayList<>(List.of(Sql.of("toInt64(countIf(?)) AS steward_0", gone)));
         var columns = new ArrayList<String>();
-        ParsedDefinition.of(definition).columns().forEach((name, column) -> {
+        Rows.columnsOf(definition).forEach((name, column) -> {
             if (!column.ttl().isEmpty()) {
                 columns.add(name);
                 Sql blank = blankOf(column);
@@ -49,7 +49,6 @@ public record Expiry(long rows, Map<String, Long> values) {
             }
         });
         return LosslessSettings.reading(session)
-                .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
                 .list(Sql.of("SELECT ? FROM ?", Sql.join(", ", counts), table), row -> {
                     var values = new TreeMap<String, Long>();
                     IntStream.range(0, columns.size())
@@ -62,17 +61,14 @@ public record Expiry(long rows, Map<String, Long> values) {
 
     /** True for the rows that these rules of the table's TTL would delete or roll up now. */
     public static Sql conditionOf(Definition definition, Predicate<Ttls.Rule> chosen) {
-        return Sql.join(
-                " OR ",
-                Stream.concat(
-                                Stream.of(Sql.of("0")),
-                                Ttls.removing(ParsedDefinition.of(definition).clause("TTL")).stream()
-                                        .filter(chosen)
-                                        .map(rule -> Sql.of(
-                                                "ifNull(? AND (?), 0)",
-                                                hasPassed(rule.time()),
-                                                Sql.foreign(rule.condition().isEmpty() ? "1" : rule.condition()))))
-                        .toList());
+        var conditions = new ArrayList<>(List.of(Sql.of("0")));
+        for (Ttls.Rule rule : Ttls.removing(ParsedDefinition.of(definition).clause("TTL"))) {
+            if (chosen.test(rule)) {
+                Sql where = Sql.foreign(rule.condition().isEmpty() ? "1" : rule.condition());
+                conditions.add(Sql.of("ifNull(? AND (?), 0)", hasPassed(rule.time()), where));
+            }
+        }
+        return Sql.join(" OR ", conditions);
     }
 
     /** The value that a column has where none was inserted, or where its TTL has removed it. */

@@ -20,26 +20,16 @@ public final class LosslessSettings {
             "output_format_native_write_json_as_string", "0");
 
     private static final Map<String, String> NO_LIMITS = Map.of(
-            "max_execution_time",
-            "0",
-            "max_result_rows",
-            "0",
-            "max_result_bytes",
-            "0",
-            "max_rows_to_read",
-            "0",
-            "max_bytes_to_read",
-            "0",
-            "force_index_by_date",
-            "0",
-            "force_primary_key",
-            "0",
-            "engine_file_empty_if_not_exists",
-            "1",
-            "enable_http_compression",
-            "1",
-            "http_zlib_compression_level",
-            "1");
+            "max_execution_time", "0",
+            "max_result_rows", "0",
+            "max_result_bytes", "0",
+            "max_rows_to_read", "0",
+            "max_bytes_to_read", "0",
+            "force_index_by_date", "0",
+            "force_primary_key", "0",
+            "engine_file_empty_if_not_exists", "1",
+            "enable_http_compression", "1",
+            "http_zlib_compression_level", "1");
 
     /**
      * A pending mutation must not be applied while reading, because it may be the accident that the backup should undo.

@@ -1,6 +1,6 @@
 package dev.steward.rows;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.Row;
@@ -63,12 +63,8 @@ public final class ManyTables {
     /** The {@link Rows#computedOnReading} columns of each of these MergeTree tables. */
     public static Map<TableName, List<String>> computedOnReading(Map<TableName, Definition> tables, Session session) {
         var computed = new HashMap<TableName, List<String>>();
-        tables.forEach((table, definition) -> computed.put(
-                table,
-                ParsedDefinition.of(definition).columns().entrySet().stream()
-                        .filter(column -> column.getValue().computed())
-                        .map(Map.Entry::getKey)
-                        .toList()));
+        tables.forEach((table, definition) ->
+                computed.put(table, Rows.columnsWhere(definition, ParsedDefinition.Column::computed)));
         String query = """
     SELECT database, table, arrayStringConcat(arrayFilter((stored, times) -> times = parts, counts.1, counts.2), '\\0') AS columns
     FROM (SELECT database, table, sumMap([column], [toUInt64(1)]) AS counts, uniqExact(name) AS parts
@@ -77,19 +73,13 @@ public final class ManyTables {
                 .filter(table -> !table.getValue().isEmpty())
                 .map(Map.Entry::getKey)
                 .toList();
-        ServerFailure.unlessDenied(() -> listing(
-                        asked,
-                        List.<String>of(),
-                        among -> byTable(
-                                Sql.of(query, among),
-                                row -> List.of(row.string("columns").split("\0", -1)),
-                                session)))
-                .orElse(Map.of())
-                .forEach((table, everywhere) -> computed.put(
-                        table,
-                        requireNonNull(computed.get(table)).stream()
-                                .filter(column -> !everywhere.contains(column))
-                                .toList()));
+        Function<Row, List<String>> names = row -> List.of(row.string("columns").split("\0", -1));
+        Map<TableName, List<String>> inAllParts = ServerFailure.unlessDenied(() ->
+                        listing(asked, List.<String>of(), among -> byTable(Sql.of(query, among), names, session)))
+                .orElse(Map.of());
+        computed.replaceAll((table, columns) -> columns.stream()
+                .filter(not(inAllParts.getOrDefault(table, List.of())::contains))
+                .toList());
         return computed;
     }
 

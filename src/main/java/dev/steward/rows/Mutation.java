@@ -73,14 +73,11 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
 
     /** An expression that gives, for each row, the IDs of the mutations that have not reached it yet. */
     public static Sql pendingIdsExpression(List<Mutation> all) {
-        return Sql.of(
-                "arrayFilter(steward_id -> steward_id != '', [?])",
-                Sql.join(
-                        ", ",
-                        all.stream()
-                                .map(one -> Sql.of("if(?, ?, '')", one.isNotYetApplied(), one.id))
-                                .distinct()
-                                .toList()));
+        List<Sql> ids = all.stream()
+                .map(one -> Sql.of("if(?, ?, '')", one.isNotYetApplied(), one.id))
+                .distinct()
+                .toList();
+        return Sql.of("arrayFilter(steward_id -> steward_id != '', [?])", Sql.join(", ", ids));
     }
 
     /**
@@ -99,22 +96,18 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                 "SELECT latest_fail_reason FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done",
                 table.database(),
                 table.table());
-        for (Duration wait = Duration.ofMillis(25);
-                ;
-                wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_POLL))) {
-            List<String> open = session.strings(query);
-            open.stream()
-                    .filter(reason -> !reason.isEmpty())
-                    .findFirst()
-                    .ifPresent(reason -> new Failure(
-                                    "A mutation of " + table + " fails.",
-                                    "The server's message says why.",
-                                    statement.scrub(reason))
-                            .raise());
-            if (open.isEmpty()) {
-                return;
+        Duration wait = Duration.ofMillis(25);
+        for (List<String> open = session.strings(query); !open.isEmpty(); open = session.strings(query)) {
+            for (String reason : open) {
+                if (!reason.isEmpty()) {
+                    throw new Failure(
+                            "A mutation of " + table + " fails.",
+                            "The server's message says why.",
+                            statement.scrub(reason));
+                }
             }
             session.job().sleep(wait);
+            wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_POLL));
         }
     }
 

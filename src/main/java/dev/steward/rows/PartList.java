@@ -36,7 +36,7 @@ public record PartList(List<Part> parts, long mutationOfEmpty) {
     public record Part(String partition, String name, String files, long firstBlock, long lastBlock, long mutation) {
         /** A patch part holds a lightweight update, and no rows of its own. */
         public boolean isPatch() {
-            return !PartName.patched(partition).equals(partition);
+            return PartName.isPatch(partition);
         }
     }
 

@@ -38,19 +38,21 @@ public record PartName(String partition, long firstBlock, long lastBlock, long m
     public static String signatureOf(Collection<String> names) {
         List<PartName> parts =
                 names.stream().map(PartName::parse).flatMap(Optional::stream).toList();
-        return parts.size() < names.size()
-                ? ""
-                : parts.stream()
-                                .mapToLong(part -> part.lastBlock - part.firstBlock + 1)
-                                .sum()
-                        + "/"
-                        + parts.stream().mapToLong(PartName::lastBlock).max().orElse(0)
-                        + "/"
-                        + parts.stream().mapToLong(PartName::mutation).max().orElse(0);
+        long blocks = parts.stream()
+                .mapToLong(part -> part.lastBlock - part.firstBlock + 1)
+                .sum();
+        long lastBlock = parts.stream().mapToLong(PartName::lastBlock).max().orElse(0);
+        long lastMutation = parts.stream().mapToLong(PartName::mutation).max().orElse(0);
+        return parts.size() < names.size() ? "" : blocks + "/" + lastBlock + "/" + lastMutation;
     }
 
     /** Returns the ID of the partition that a patch partition changes. Any other ID is returned as it is. */
     public static String patched(String partition) {
         return PATCH.matcher(partition).replaceFirst("");
+    }
+
+    /** Takes the name of a part, or the ID of a partition. */
+    public static boolean isPatch(String name) {
+        return PATCH.matcher(name).find();
     }
 }

@@ -8,6 +8,7 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
@@ -93,6 +94,11 @@ public record Partition(
                 && dataParts().stream().anyMatch(part -> part.firstBlock() <= Long.parseLong(then[1]));
     }
 
+    /** For example "partition 1" or "partitions 1, 2". */
+    public static String inWords(List<String> ids) {
+        return (ids.size() == 1 ? "partition " : "partitions ") + Amounts.some(ids);
+    }
+
     /** A WHERE clause for these partitions. An empty list means all partitions. */
     public static Sql filterOf(List<String> ids) {
         return ids.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id IN ?", ids);
@@ -112,9 +118,7 @@ public record Partition(
     public boolean hasOnlyGainedBy(Partition later) {
         return later.hasOnlyGainedSince(partsSignature())
                 && !hasLostRowsBy(later)
-                && later.parts.stream()
-                        .filter(part -> !PartName.patched(part).equals(part))
-                        .allMatch(parts::contains);
+                && later.parts.stream().filter(PartName::isPatch).allMatch(parts::contains);
     }
 
     /**

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /**
  * One command of a mutation that the server had accepted but not yet applied to some rows of a backup. Those rows carry
- * its ID in the column {@link #COLUMN}.
+ * its ID in the column {@link #COLUMN}. Backups store its components under their names.
  *
  * @param command as {@code system.mutations} shows it
  * @param rows how many it would change at most, or {@link SavedPartition#UNCOUNTED}
@@ -28,14 +28,15 @@ public record PendingMutation(String id, String command, long rows) {
     /** In the place of the count: the backup does not record which rows the mutation had yet to reach, so it cannot be applied. */
     public static final long UNKNOWN_ROWS = -2;
 
+    /** The IDs end in numbers, of which 9 comes before 10. */
+    public static final Comparator<PendingMutation> OLDEST_FIRST =
+            Comparator.comparing((PendingMutation one) -> one.id.length()).thenComparing(PendingMutation::id);
+
     /** Combines the mutations of several partitions. Each appears once, in the order of the mutation IDs. */
     public static List<PendingMutation> together(Stream<PendingMutation> all) {
         var merged = new LinkedHashMap<List<String>, PendingMutation>();
         all.forEach(one -> merged.merge(List.of(one.id, one.command), one, PendingMutation::plus));
-        return merged.values().stream()
-                .sorted(Comparator.comparing((PendingMutation one) -> one.id.length())
-                        .thenComparing(PendingMutation::id))
-                .toList();
+        return merged.values().stream().sorted(OLDEST_FIRST).toList();
     }
 
     /** The statement that applies this mutation to the rows that carry its ID, and to no others. */

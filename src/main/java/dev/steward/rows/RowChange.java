@@ -32,7 +32,7 @@ record RowChange(String action, String condition, boolean takesCondition) {
                     new RowChange(action, tokens.text(new TokenSequence.Span(where + 1, tokens.size())), true));
         }
         ParsedDefinition.Column column = tokens.get(1).is("COLUMN")
-                ? ParsedDefinition.of(table).columns().get(tokens.get(2).value())
+                ? Rows.columnsOf(table).get(tokens.get(2).value())
                 : null;
         if (column == null) {
             return Optional.empty();
@@ -44,15 +44,12 @@ record RowChange(String action, String condition, boolean takesCondition) {
                 : "defaultValueOfTypeName(" + type + ")";
         String differs = "toString(tuple(" + name + ")) != toString(tuple(" + value + "))";
         if (Tokenizer.significant(column.text()).stream().anyMatch(token -> token.is("MATERIALIZED"))) {
-            return Optional.of(new RowChange(command, differs, false))
-                    .filter(any ->
-                            tokens.get(0).is("MATERIALIZE") || tokens.get(0).is("CLEAR"));
+            boolean recomputes =
+                    tokens.get(0).is("MATERIALIZE") || tokens.get(0).is("CLEAR");
+            return recomputes ? Optional.of(new RowChange(command, differs, false)) : Optional.empty();
         }
-        return Optional.of(new RowChange(
-                        "UPDATE " + name + " = " + value + " " + tokens.text(new TokenSequence.Span(3, tokens.size())),
-                        differs,
-                        true))
-                .filter(any -> tokens.get(0).is("CLEAR"));
+        String update = "UPDATE " + name + " = " + value + " " + tokens.text(new TokenSequence.Span(3, tokens.size()));
+        return tokens.get(0).is("CLEAR") ? Optional.of(new RowChange(update, differs, true)) : Optional.empty();
     }
 
     Sql limitedTo(Sql rows, TableName table) {

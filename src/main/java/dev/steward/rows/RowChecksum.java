@@ -14,7 +14,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -33,13 +32,9 @@ public record RowChecksum(long rows, long fingerprint) {
         if (Rows.areThinnedByMerges(table) && !Rows.areReplaced(table)) {
             return List.of();
         }
-        Map<String, ParsedDefinition.Column> columns =
-                ParsedDefinition.of(table).columns();
-        return Rows.storedColumns(table).stream()
-                .filter(name -> !UNSTABLE.matcher(
-                                requireNonNull(columns.get(name)).type())
-                        .find())
-                .toList();
+        return Rows.columnsWhere(
+                table,
+                column -> column.stored() && !UNSTABLE.matcher(column.type()).find());
     }
 
     /**
@@ -48,24 +43,18 @@ public record RowChecksum(long rows, long fingerprint) {
      * @param filter a WHERE clause, or nothing
      */
     public static RowChecksum of(TableName name, Definition table, List<String> hashed, Sql filter, Session session) {
-        return query(sumOver(hashed, table), name, table, Rows.areReplaced(table), filter, session);
-    }
-
-    private static RowChecksum query(
-            Sql sum, TableName name, Definition table, boolean merged, Sql filter, Session session) {
-
         return sessionFor(List.of(table), session)
-                .list(Sql.of("SELECT ??", totalsOf(sum, name, merged), filter), RowChecksum::from)
+                .list(Sql.of("SELECT ??", totalsOf(name, table, hashed), filter), RowChecksum::from)
                 .get(0);
     }
 
-    /** For comparing two live tables. It covers every stored column, and the rows as merges would leave them. */
-    public static RowChecksum ofAllValues(TableName name, Definition table, Session session) {
-        List<Sql> values = Rows.storedTypes(table).entrySet().stream()
-                .sorted(Map.Entry.comparingByKey())
-                .map(column -> identityOf(column.getKey(), column.getValue()))
+    /** The expression that hashes these stored columns of a row, for comparing rows. */
+    public static Sql hashOf(List<String> columns, Definition table) {
+        Map<String, String> types = Rows.storedTypes(table);
+        List<Sql> values = columns.stream()
+                .map(name -> identityOf(name, requireNonNull(types.get(name))))
                 .toList();
-        return query(Sql.of("sum(cityHash64?)", values), name, table, Rows.areMerged(table), Sql.of(""), session);
+        return Sql.of("cityHash64?", values);
     }
 
     /** The rows of a MergeTree table to take checksums of. An empty list of partitions means all. */
@@ -78,7 +67,7 @@ public record RowChecksum(long rows, long fingerprint) {
                         scope -> scope,
                         scope -> Sql.of(
                                 "SELECT toString(_partition_id) AS steward_partition, ?? GROUP BY _partition_id",
-                                totalsOf(sumOver(scope.hashed, scope.table), scope.name, Rows.areReplaced(scope.table)),
+                                totalsOf(scope.name, scope.table, scope.hashed),
                                 Partition.filterOf(scope.partitions))));
         var checksums = new HashMap<Scope, Map<String, RowChecksum>>();
         sessionFor(scopes.stream().map(Scope::table).toList(), session)
@@ -94,12 +83,12 @@ public record RowChecksum(long rows, long fingerprint) {
         return new RowChecksum(rows + other.rows, fingerprint + other.fingerprint);
     }
 
-    private static Sql totalsOf(Sql sum, TableName name, boolean merged) {
+    private static Sql totalsOf(TableName name, Definition table, List<String> hashed) {
         return Sql.of(
                 "toInt64(count()) AS steward_rows, toInt64(?) AS steward_sum FROM ??",
-                sum,
+                sumOver(hashed, table),
                 name,
-                Sql.of(merged ? " FINAL" : ""));
+                Sql.of(Rows.areReplaced(table) ? " FINAL" : ""));
     }
 
     private static RowChecksum from(Row row) {
@@ -110,9 +99,10 @@ public record RowChecksum(long rows, long fingerprint) {
         boolean shared = tables.stream().anyMatch(table -> TableEngine.of(table).family() == TableEngine.Family.SHARED);
         return LosslessSettings.reading(session)
                 .preferring(Map.of(
-                        "do_not_merge_across_partitions_select_final", "1",
-                        "empty_result_for_aggregation_by_empty_set", "0",
-                        "select_sequential_consistency", shared ? "1" : "0"));
+                        "do_not_merge_across_partitions_select_final",
+                        "1",
+                        "select_sequential_consistency",
+                        shared ? "1" : "0"));
     }
 
     /**
@@ -137,14 +127,10 @@ public record RowChecksum(long rows, long fingerprint) {
 
     /** The aggregate expression that gives the fingerprint of these columns. */
     static Sql sumOver(List<String> hashed, Definition table) {
-        Map<String, ParsedDefinition.Column> columns =
-                ParsedDefinition.of(table).columns();
+        Map<String, ParsedDefinition.Column> columns = Rows.columnsOf(table);
         List<Sql> values = hashed.stream()
-                .map(column -> valueOf(
-                        column,
-                        Optional.ofNullable(columns.get(column))
-                                .map(ParsedDefinition.Column::type)
-                                .orElse("")))
+                .map(name -> valueOf(
+                        name, columns.containsKey(name) ? columns.get(name).type() : ""))
                 .toList();
         return hashed.isEmpty() ? Sql.of("0") : Sql.of("sum(cityHash64?)", values);
     }

@@ -1,10 +1,7 @@
 package dev.steward.rows;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.clickhouse.Session;
 import dev.steward.schema.Definition;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
@@ -24,8 +21,7 @@ import java.util.stream.Stream;
 public final class RowDifference {
     private static final Map<String, String> BOUNDED = Map.of(
             "max_bytes_before_external_sort", "500000000",
-            "max_bytes_before_external_group_by", "500000000",
-            "empty_result_for_aggregation_by_empty_set", "0");
+            "max_bytes_before_external_group_by", "500000000");
 
     private final Session session;
     private final Sql columns;
@@ -48,12 +44,9 @@ public final class RowDifference {
         columns = Sql.names(Rows.storedColumns(definition));
         orderMatters = Rows.areMerged(definition);
         boolean inParts = TableEngine.of(definition).isMergeTree();
-        hash = hashOf(
-                definition,
-                others.stream()
-                        .filter(other -> inParts)
-                        .flatMap(other -> Rows.computedOnReading(other, definition, session).stream())
-                        .toList());
+        Stream<String> unstable =
+                others.stream().flatMap(other -> Rows.computedOnReading(other, definition, session).stream());
+        hash = hashOf(definition, inParts ? unstable.toList() : List.of());
         if (!inParts) {
             add(new Sides(
                     Optional.of(Sql.of("?", table)),
@@ -88,14 +81,11 @@ public final class RowDifference {
 
     /** Inserts the given columns of the differing rows into a table, without deduplication. */
     public void copyInto(TableName table, List<String> wanted) {
-        queries()
-                .forEach(query -> LosslessSettings.writing(session)
-                        .execute(Sql.of(
-                                "INSERT INTO ? (?)\nSELECT ? FROM (?)",
-                                table,
-                                Sql.names(wanted),
-                                Sql.names(wanted),
-                                query)));
+        Sql names = Sql.names(wanted);
+        for (Sql query : queries()) {
+            LosslessSettings.writing(session)
+                    .execute(Sql.of("INSERT INTO ? (?)\nSELECT ? FROM (?)", table, names, names, query));
+        }
     }
 
     public long count() {
@@ -186,20 +176,10 @@ public final class RowDifference {
     }
 
     private static Sql hashOf(Definition definition, List<String> excluded) {
-        Map<String, ParsedDefinition.Column> columns =
-                ParsedDefinition.of(definition).columns();
-        return Sql.of(
-                "sipHash128(?)",
-                Sql.join(
-                        ", ",
-                        Stream.concat(
-                                        Stream.of(Sql.of("0")),
-                                        Rows.storedColumns(definition).stream()
-                                                .filter(column -> !excluded.contains(column))
-                                                .map(column -> RowChecksum.identityOf(
-                                                        column,
-                                                        requireNonNull(columns.get(column))
-                                                                .type())))
-                                .toList()));
+        Map<String, String> types = Rows.storedTypes(definition);
+        excluded.forEach(types::remove);
+        var values = new ArrayList<>(List.of(Sql.of("0")));
+        types.forEach((column, type) -> values.add(RowChecksum.identityOf(column, type)));
+        return Sql.of("sipHash128(?)", Sql.join(", ", values));
     }
 }

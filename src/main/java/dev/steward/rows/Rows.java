@@ -1,7 +1,6 @@
 package dev.steward.rows;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -13,10 +12,12 @@ import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What a backup and a restore need to know about a table's rows. */
@@ -61,18 +62,32 @@ public final class Rows {
                 .contains(TableEngine.of(table).name());
     }
 
-    /** Includes MATERIALIZED columns, but not ALIAS and EPHEMERAL columns. */
-    public static List<String> storedColumns(Definition table) {
-        return ParsedDefinition.of(table).columns().entrySet().stream()
-                .filter(column -> column.getValue().stored())
+    public static Map<String, ParsedDefinition.Column> columnsOf(Definition table) {
+        return ParsedDefinition.of(table).columns();
+    }
+
+    /** The names of these columns, in the table's order. */
+    public static List<String> columnsWhere(Definition table, Predicate<ParsedDefinition.Column> wanted) {
+        return columnsOf(table).entrySet().stream()
+                .filter(column -> wanted.test(column.getValue()))
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
+    /** Includes MATERIALIZED columns, but not ALIAS and EPHEMERAL columns. */
+    public static List<String> storedColumns(Definition table) {
+        return columnsWhere(table, ParsedDefinition.Column::stored);
+    }
+
+    /** In the table's order. */
     public static Map<String, String> storedTypes(Definition table) {
-        return ParsedDefinition.of(table).columns().entrySet().stream()
-                .filter(column -> column.getValue().stored())
-                .collect(toMap(Map.Entry::getKey, column -> column.getValue().type()));
+        var types = new LinkedHashMap<String, String>();
+        columnsOf(table).forEach((name, column) -> {
+            if (column.stored()) {
+                types.put(name, column.type());
+            }
+        });
+        return types;
     }
 
     /** The columns that both tables store, in the order of the first table. */
@@ -105,6 +120,11 @@ public final class Rows {
                     parsed.clause("PARTITION BY"));
         };
         return merging.apply(table).equals(merging.apply(other));
+    }
+
+    /** Whether the rows of both can be in one table. */
+    public static boolean fitTogether(Definition table, Definition other) {
+        return storedTypes(table).equals(storedTypes(other)) && areMergedAlike(table, other);
     }
 
     /** Whether the latest row of each key wins. */
@@ -210,13 +230,10 @@ public final class Rows {
         Sql value = Sql.name(column);
         boolean whole = Stream.of(from, to).allMatch(type -> type.matches("(\\w+\\()*U?Int\\d+\\)*"));
         Sql cast = whole ? Sql.of("CAST(?, ?)", value, to) : Sql.of("CAST(CAST(?, ?), ?)", value, to, from);
+        Sql changed =
+                Sql.of("SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1", rows, value, cast);
         try {
-            return session.patiently()
-                    .exists(Sql.of(
-                            "SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1",
-                            rows,
-                            value,
-                            cast));
+            return session.patiently().exists(changed);
         } catch (ServerFailure failure) {
             if (failure.kind() != ServerFailure.Kind.REJECTED) {
                 throw failure;

@@ -32,6 +32,10 @@ public record SavedPartition(
         @Nullable Long fingerprint) {
     public static final long UNCOUNTED = -1;
 
+    public static SavedPartition uncounted(String partition, String label, long bytes) {
+        return new SavedPartition(partition, label, UNCOUNTED, bytes, "", null);
+    }
+
     public static long rowsIn(Collection<SavedPartition> partitions) {
         return partitions.stream().anyMatch(saved -> saved.rows == UNCOUNTED)
                 ? UNCOUNTED
@@ -68,13 +72,8 @@ public record SavedPartition(
 
     public static SavedPartition fromJson(JsonNode json) {
         Stored stored = JsonRecords.read(json, Stored.class);
-        return new SavedPartition(
-                stored.partition,
-                stored.label,
-                stored.rows,
-                stored.bytes,
-                stored.mark,
-                stored.fingerprint == null ? null : Long.valueOf(HexFormat.fromHexDigitsToLong(stored.fingerprint)));
+        Long sum = stored.fingerprint == null ? null : Long.valueOf(HexFormat.fromHexDigitsToLong(stored.fingerprint));
+        return new SavedPartition(stored.partition, stored.label, stored.rows, stored.bytes, stored.mark, sum);
     }
 
     public ObjectNode toJson() {
@@ -84,5 +83,11 @@ public record SavedPartition(
 
     public SavedPartition counted(long actualRows, @Nullable Long actualFingerprint) {
         return new SavedPartition(partition, label, actualRows, bytes, partsSignature, actualFingerprint);
+    }
+
+    /** With the rows and the fingerprint of these together. */
+    public SavedPartition summing(Collection<SavedPartition> all) {
+        OptionalLong sum = fingerprintOf(all);
+        return counted(rowsIn(all), sum.isPresent() ? Long.valueOf(sum.getAsLong()) : null);
     }
 }

@@ -7,7 +7,6 @@ import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.Definition;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
@@ -36,16 +35,10 @@ public final class SliceScan {
             Map.of("group_by_overflow_mode", "throw", "output_format_binary_write_json_as_string", "0");
 
     private static final Map<String, String> PREFERRED = Map.of(
-            "max_rows_to_group_by",
-            "0",
-            "max_bytes_before_external_group_by",
-            "500000000",
-            "optimize_aggregation_in_order",
-            "0",
-            "empty_result_for_aggregation_by_empty_set",
-            "0",
-            "optimize_use_projections",
-            "0");
+            "max_rows_to_group_by", "0",
+            "max_bytes_before_external_group_by", "500000000",
+            "optimize_aggregation_in_order", "0",
+            "optimize_use_projections", "0");
 
     private final TableName name;
     private final Definition table;
@@ -72,7 +65,7 @@ public final class SliceScan {
     public static Optional<SliceScan> of(TableName name, Definition table, List<String> hashed, Session session) {
         // The bytes of the old Object type depend on the other rows that the server reads with them.
         boolean possible = session.cannotHave(REQUIRED).isEmpty()
-                && !ParsedDefinition.of(table).columns().containsKey("_part_offset")
+                && !Rows.columnsOf(table).containsKey("_part_offset")
                 && Rows.storedTypes(table).values().stream().noneMatch(type -> type.contains("Object("));
         return possible ? Optional.of(new SliceScan(name, table, hashed, session)) : Optional.empty();
     }

@@ -8,7 +8,6 @@ import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -36,22 +35,19 @@ public final class ZoneShift {
     public static long regrouped(TableName name, Definition table, String zone, Session session) {
         Sql key = Sql.of("sipHash128(toString(tuple(?)))", Sql.foreign(String.join(", ", keyOf(table))));
         List<String> times = timesInKey(table);
-        Sql shifted = Sql.join(
-                ", ",
-                times.stream()
-                        .map(time -> Sql.of("toTimeZone(?, ?) AS ?", Sql.name(time), zone, Sql.name(time)))
-                        .toList());
-        Sql query = Sql.of("""
+        List<Sql> shifted = times.stream()
+                .map(time -> Sql.of("toTimeZone(?, ?) AS ?", Sql.name(time), zone, Sql.name(time)))
+                .toList();
+        Sql query = Sql.of(
+                """
                 SELECT toInt64(sum(rows)) AS regrouped FROM (
                     SELECT rows, count() OVER (PARTITION BY here) + count() OVER (PARTITION BY there) AS pairs FROM (
                         SELECT steward_here AS here, steward_there AS there, count() AS rows FROM (
                             SELECT steward_here, ? AS steward_there FROM (
                                 SELECT * EXCEPT (?), ? FROM (SELECT ?, ? AS steward_here FROM ?)))
                         GROUP BY here, there))
-                WHERE pairs > 2""", key, Sql.names(times), shifted, Sql.names(Rows.storedColumns(table)), key, name);
-        return LosslessSettings.reading(session)
-                .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
-                .number(query);
+                WHERE pairs > 2""", key, Sql.names(times), Sql.join(", ", shifted), Sql.names(Rows.storedColumns(table)), key, name);
+        return LosslessSettings.reading(session).number(query);
     }
 
     /** Rows of two partitions are never merged, so the partition counts as part of the key. */
@@ -64,16 +60,15 @@ public final class ZoneShift {
 
     /** The columns without a zone of their own that the key passes through a function. */
     private static List<String> timesInKey(Definition table) {
-        Map<String, ParsedDefinition.Column> columns =
-                ParsedDefinition.of(table).columns();
+        List<String> times = Rows.columnsWhere(
+                table, column -> WITHOUT_ZONE.matcher(column.type()).matches());
         return keyOf(table).stream()
                 .map(Tokenizer::significant)
                 .filter(tokens -> tokens.size() > 1)
                 .flatMap(List::stream)
                 .filter(Token::isName)
                 .map(Token::value)
-                .filter(name -> columns.containsKey(name)
-                        && WITHOUT_ZONE.matcher(columns.get(name).type()).matches())
+                .filter(times::contains)
                 .distinct()
                 .toList();
     }

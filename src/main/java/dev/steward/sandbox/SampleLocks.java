@@ -12,6 +12,7 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** One lock of each status. Locks age, so they are placed anew whenever the sandbox is opened. */
 final class SampleLocks {
@@ -45,11 +46,8 @@ final class SampleLocks {
     static void renewAged(Session session) {
         unlessTableIsGone(() -> {
             List<Lock> present = new Locks(session, StateTables.DEFAULT).list();
-            place(
-                    session,
-                    SAMPLES.stream()
-                            .filter(sample -> present.stream().anyMatch(sample::hasAgedInto))
-                            .toList());
+            Predicate<Sample> hasAged = sample -> present.stream().anyMatch(sample::hasAgedInto);
+            place(session, SAMPLES.stream().filter(hasAged).toList());
         });
     }
 
@@ -57,16 +55,10 @@ final class SampleLocks {
         if (samples.isEmpty()) {
             return;
         }
-        session.execute(Sql.of(
-                "DELETE FROM ? WHERE lock_id IN ?",
-                TABLE,
-                samples.stream().map(Sample::lockId).toList()));
+        List<String> ids = samples.stream().map(Sample::lockId).toList();
+        session.execute(Sql.of("DELETE FROM ? WHERE lock_id IN ?", TABLE, ids));
         List<Sql> rows = samples.stream()
-                .map(sample -> Sql.of(
-                        "(?, ?, now() - ?)",
-                        sample.stateId(),
-                        sample.lockId(),
-                        sample.age().toSeconds()))
+                .map(sample -> Sql.of("(?, ?, now() - ?)", sample.stateId, sample.lockId, sample.age.toSeconds()))
                 .toList();
         session.execute(Sql.of("INSERT INTO ? VALUES ?", TABLE, Sql.join(", ", rows)));
     }

@@ -10,6 +10,8 @@ import dev.steward.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +24,12 @@ final class SamplePipelines {
 
     static void create(Session session, Instant now) {
         StateTables.DEFAULT.definitions().forEach(session::execute);
-        List<Sql> rows = pipelines(now)
-                .valueStream()
-                .map(pipeline -> Sql.of(
-                        "(?, ?, ?, ?)",
-                        pipeline.path("id").asText(),
-                        half(pipeline.path("partial")),
-                        half(pipeline.path("completed")),
-                        now.minus(
-                                Duration.ofMinutes(pipeline.path("minutes_ago").asLong()))))
-                .toList();
+        var rows = new ArrayList<List<?>>();
+        for (JsonNode pipeline : pipelines(now)) {
+            Instant written = now.minusSeconds(60 * pipeline.path("minutes_ago").asLong());
+            String id = pipeline.path("id").asText();
+            rows.add(Arrays.asList(id, half(pipeline.path("partial")), half(pipeline.path("completed")), written));
+        }
         session.execute(Sql.of("INSERT INTO ? VALUES ?", StateTables.DEFAULT.states(), Sql.join(", ", rows)));
     }
 

@@ -41,15 +41,10 @@ public final class SampleShop {
         SampleFiles.run("shop.sql", session);
         SampleFiles.run("cdc.sql", session);
         var lastNight = new BackupMaker(Clock.offset(clock, Duration.ofHours(-9)));
-        lastNight.make(
-                server,
-                new BackupRequest(
-                        Repository.inFolder(backups),
-                        BACKUP,
-                        new Selection(List.of("shop", "analytics"), List.of(), true),
-                        Selection.EVERYTHING,
-                        Set.of()),
-                job);
+        var selection = new Selection(List.of("shop", "analytics"), List.of(), true);
+        var request =
+                new BackupRequest(Repository.inFolder(backups), BACKUP, selection, Selection.EVERYTHING, Set.of());
+        lastNight.make(server, request, job);
         backUpOnServer(session, backups, clock.instant().minus(Duration.ofDays(7)));
         drop(session, ALREADY_DROPPED);
         SampleFiles.run("accident.sql", session);

@@ -48,14 +48,9 @@ record SandboxFolder(Path root) {
 
     /** Tells guests how to connect. Only this user can read it, and its password dies with the engine. */
     void publish(ConnectionSettings settings) {
-        LocalFiles.write(
-                addressFile(),
-                Content.of("clickhouse://%s:%s@%s/%s"
-                        .formatted(
-                                settings.user(),
-                                settings.password().reveal(),
-                                settings.address(),
-                                settings.database())));
+        String login = settings.user() + ":" + settings.password().reveal();
+        String uri = "clickhouse://" + login + "@" + settings.address() + "/" + settings.database();
+        LocalFiles.write(addressFile(), Content.of(uri));
     }
 
     ConnectionSettings published() {

@@ -21,7 +21,7 @@ public record Constraints(Map<String, String> byName) {
     public static Constraints of(Definition table) {
         var byName = new LinkedHashMap<String, String>();
         ParsedDefinition.of(table).extras().forEach((name, condition) -> {
-            if (name.startsWith(KEYWORD + " ") && TableEngine.of(table).isMergeTree()) {
+            if (name.startsWith(KEYWORD + " ") && table.isMergeTree()) {
                 byName.put(name.substring(KEYWORD.length() + 1), condition);
             }
         });
@@ -49,11 +49,7 @@ public record Constraints(Map<String, String> byName) {
     }
 
     private List<Sql> altering(TableName table, Function<String, Sql> command) {
-        return byName.isEmpty()
-                ? List.of()
-                : List.of(Sql.of(
-                        "ALTER TABLE ? ?",
-                        table,
-                        Sql.join(", ", byName.keySet().stream().map(command).toList())));
+        Sql commands = Sql.join(", ", byName.keySet().stream().map(command).toList());
+        return byName.isEmpty() ? List.of() : List.of(Sql.of("ALTER TABLE ? ?", table, commands));
     }
 }

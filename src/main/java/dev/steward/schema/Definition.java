@@ -9,6 +9,7 @@ import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
 import dev.steward.text.Words;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -95,13 +96,9 @@ public record Definition(
 
     /** Applies the function to each string literal, quotes included. */
     Definition withStrings(UnaryOperator<String> exchange) {
-        return new Definition(
-                kind,
-                name,
-                uuid,
-                Tokenizer.tokenize(body).stream()
-                        .map(token -> token.isString() ? exchange.apply(token.text()) : token.text())
-                        .collect(joining()));
+        return withBody(Tokenizer.tokenize(body).stream()
+                .map(token -> token.isString() ? exchange.apply(token.text()) : token.text())
+                .collect(joining()));
     }
 
     public boolean hasMaskedSecret() {
@@ -125,6 +122,24 @@ public record Definition(
             return Stream.of(kind.keywords().split(" ")).map(Words::capitalized).collect(joining());
         }
         return TableEngine.of(this).name();
+    }
+
+    public boolean isMergeTree() {
+        return TableEngine.of(this).isMergeTree();
+    }
+
+    public boolean isReplicated() {
+        return TableEngine.of(this).family() == TableEngine.Family.REPLICATED;
+    }
+
+    /** As {@link ParsedDefinition#clause}. */
+    public String clause(String keyword) {
+        return ParsedDefinition.of(this).clause(keyword);
+    }
+
+    /** The table that a materialized view names after TO. */
+    public Optional<TableName> target() {
+        return TableName.tryParse(clause("TO"));
     }
 
     /** The significant tokens of the body. */

@@ -38,11 +38,8 @@ final class DefinitionParser {
         UUID uuid = accept("UUID") ? uuid() : null;
         List<Token> body = tokens.subList(position, tokens.size());
         requireOneLocalStatement(body.stream().filter(Token::isSignificant).toList());
-        return new Definition(
-                kind,
-                name,
-                uuid,
-                body.stream().map(Token::text).collect(joining()).stripTrailing());
+        String text = body.stream().map(Token::text).collect(joining());
+        return new Definition(kind, name, uuid, text.stripTrailing());
     }
 
     private ObjectKind kind() throws NotADefinition {
@@ -71,17 +68,12 @@ final class DefinitionParser {
     }
 
     private static void requireOneLocalStatement(List<Token> body) throws NotADefinition {
-        if (!body.isEmpty() && Stream.of("ON", "FROM", "NOT", ".").anyMatch(body.get(0)::is)) {
+        if (!body.isEmpty() && body.get(0).isAny("ON", "FROM", "NOT", ".")) {
             throw new NotADefinition("it has a clause, such as ON CLUSTER, that is not allowed in a stored definition");
         }
         int depth = 0;
         for (int i = 0; i < body.size(); i++) {
-            depth = Math.max(
-                    0,
-                    depth
-                            + (body.get(i).is("(") || body.get(i).is("[")
-                                    ? 1
-                                    : body.get(i).is(")") || body.get(i).is("]") ? -1 : 0));
+            depth = Math.max(0, depth + body.get(i).nesting());
             if (depth > DEEPEST) {
                 throw new NotADefinition("its brackets nest more than " + DEEPEST + " deep");
             }

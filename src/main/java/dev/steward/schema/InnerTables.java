@@ -30,7 +30,7 @@ public final class InnerTables {
     /** The names that the inner tables of any object may have. */
     public static List<TableName> of(TableName owner, Definition definition) {
         List<String> names = definition.kind() == ObjectKind.MATERIALIZED_VIEW
-                        && ParsedDefinition.of(definition).clause("TO").isEmpty()
+                        && definition.clause("TO").isEmpty()
                 ? List.of(nameFor(owner.table(), definition.uuid()))
                 : ofTimeSeries(owner.table(), definition.engine(), definition.uuid());
         return names.stream().map(name -> new TableName(owner.database(), name)).toList();

@@ -27,13 +27,6 @@ public record LiveDatabase(
 
     /** Whether its tables belong to another system, and come back by themselves with the database. */
     public boolean isProxy() {
-        return List.of(
-                        "MySQL",
-                        "MaterializedMySQL",
-                        "PostgreSQL",
-                        "MaterializedPostgreSQL",
-                        "SQLite",
-                        "DataLakeCatalog")
-                .contains(engine);
+        return engine.matches("(Materialized)?(MySQL|PostgreSQL)|SQLite|DataLakeCatalog");
     }
 }

@@ -36,14 +36,13 @@ public final class LiveGlobals {
     public SortedMap<ObjectId, Definition> read(ObjectId.Group group, Consumer<String> unseen) {
         var found = new TreeMap<ObjectId, Definition>();
         try {
-            session.list(
-                            Sql.of("SELECT * FROM (" + SOURCES.get(group) + ") WHERE create_query != ''"),
-                            row -> Map.entry(row.string("name"), Quote.decode(row.bytes("create_query"))))
-                    .forEach(row -> {
+            Sql query = Sql.of("SELECT * FROM (" + SOURCES.get(group) + ") WHERE create_query != ''");
+            session.map(query, row -> row.string("name"), row -> Quote.decode(row.bytes("create_query")))
+                    .forEach((name, statement) -> {
                         try {
-                            found.put(ObjectId.global(group, row.getKey()), Definition.parse(row.getValue()));
+                            found.put(ObjectId.global(group, name), Definition.parse(statement));
                         } catch (NotADefinition e) {
-                            unseen.accept("The statement of " + group.noun() + " " + row.getKey() + " cannot be used: "
+                            unseen.accept("The statement of " + group.noun() + " " + name + " cannot be used: "
                                     + e.reason() + ".");
                         }
                     });

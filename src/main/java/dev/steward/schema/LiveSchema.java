@@ -2,7 +2,6 @@ package dev.steward.schema;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +50,11 @@ public final class LiveSchema {
         return databases(Sql.of("NOT IN ?", BUILT_IN));
     }
 
+    /** Empty if there is no such database. */
+    public String engineOf(String database) {
+        return database(database).map(LiveDatabase::engine).orElse("");
+    }
+
     public Optional<LiveDatabase> database(String name) {
         return databases(Sql.of("= ?", name)).stream().findFirst();
     }
@@ -63,11 +66,9 @@ public final class LiveSchema {
     public Map<TableName, String> engines(List<LiveDatabase> databases) {
         List<String> names = LiveDatabase.namesOfLocal(databases);
         Sql query = Sql.of("SELECT database, name, engine FROM system.tables WHERE database IN ?", names);
-        var engines = new HashMap<TableName, String>();
-        if (!names.isEmpty()) {
-            session.list(query, row -> Map.entry(row.table("name"), row.string("engine")))
-                    .forEach(table -> engines.put(table.getKey(), table.getValue()));
-        }
+        Map<TableName, String> engines = names.isEmpty()
+                ? new HashMap<>()
+                : session.map(query, row -> row.table("name"), row -> row.string("engine"));
         engines.keySet().removeIf(LiveSchema::isHidden);
         return engines;
     }
@@ -77,10 +78,7 @@ public final class LiveSchema {
         Sql query = Sql.of(
                 "SELECT database, name, engine, toString(uuid) AS id FROM system.tables WHERE database IN ? AND engine IN ('MaterializedView', 'TimeSeries')",
                 databases);
-        return databases.isEmpty()
-                ? Map.of()
-                : session.list(query, row -> Map.entry(row.table("name"), innerTablesIn(row))).stream()
-                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return databases.isEmpty() ? Map.of() : session.map(query, row -> row.table("name"), LiveSchema::innerTablesIn);
     }
 
     public Definition definitionOf(LiveDatabase database) {
@@ -120,11 +118,11 @@ public final class LiveSchema {
             return List.of();
         }
         Sql query = Sql.of(
-                "SELECT name, engine, toString(uuid) AS id, ? AS statement FROM system.tables WHERE database = ? AND name IN ?",
+                "SELECT database, name, engine, toString(uuid) AS id, ? AS statement FROM system.tables WHERE database = ? AND name IN ?",
                 laidOut(Sql.name("create_table_query")),
                 database,
                 tables);
-        return objectsFrom(query, row -> database);
+        return objectsFrom(query);
     }
 
     /**
@@ -179,19 +177,14 @@ public final class LiveSchema {
         Sql query = Sql.of(
                 "SELECT database, name, engine, toString(uuid) AS id, create_table_query AS statement FROM system.tables WHERE database IN ? AND (engine LIKE '%View' OR engine = 'Dictionary')",
                 names);
-        return names.isEmpty() ? List.of() : objectsFrom(query, row -> row.string("database"));
+        return names.isEmpty() ? List.of() : objectsFrom(query);
     }
 
     /** A detached table is not in {@code system.tables}, but the server still shows its statement. */
     public Optional<Definition> detached(TableName name) {
-        try {
-            return statementFrom(Sql.of("SHOW CREATE TABLE ?", name)).flatMap(LiveSchema::tryParse);
-        } catch (ServerFailure failure) {
-            if (failure.isOfAbsentObject()) {
-                return Optional.empty();
-            }
-            throw failure;
-        }
+        return ServerFailure.unless(
+                        ServerFailure::isOfAbsentObject, () -> statementFrom(Sql.of("SHOW CREATE TABLE ?", name)))
+                .flatMap(statement -> statement.flatMap(LiveSchema::tryParse));
     }
 
     /**
@@ -251,8 +244,8 @@ public final class LiveSchema {
         return session.first(query, row -> Quote.decode(row.bytes("statement")));
     }
 
-    private List<LiveObject> objectsFrom(Sql query, Function<Row, String> database) {
-        return session.list(query, row -> objectFrom(database.apply(row), row)).stream()
+    private List<LiveObject> objectsFrom(Sql query) {
+        return session.list(query, LiveSchema::objectFrom).stream()
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -270,12 +263,11 @@ public final class LiveSchema {
                 .toList();
     }
 
-    private static Optional<LiveObject> objectFrom(String database, Row row) {
+    private static Optional<LiveObject> objectFrom(Row row) {
         UUID uuid = uuidIn(row);
         return tryParse(Quote.decode(row.bytes("statement")))
                 .map(definition -> uuid == null ? definition : definition.withUuid(uuid))
-                .map(definition ->
-                        new LiveObject(new TableName(database, row.string("name")), row.string("engine"), definition));
+                .map(definition -> new LiveObject(row.table("name"), row.string("engine"), definition));
     }
 
     private static Optional<Definition> tryParse(String statement) {

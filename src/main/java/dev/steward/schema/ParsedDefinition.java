@@ -74,9 +74,7 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
                     clause.equals("AS") || (at == start && !clause.isEmpty()) ? "" : keywordAt(tokens, at, inHead);
             if (atColumns || !next.isEmpty() || at == tokens.size()) {
                 if (!clause.isEmpty()) {
-                    parsed.clauses.put(
-                            clause,
-                            tokens.text(new TokenSequence.Span(tokens.get(start).is("=") ? start + 1 : start, at)));
+                    parsed.clauses.put(clause, tokens.text(tokens.get(start).is("=") ? start + 1 : start, at));
                 }
                 clause = next;
                 start = at + next.split(" ", -1).length;
@@ -99,11 +97,8 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         boolean bracketed = whole.get(open).is("(") && whole.skip(open) == whole.size();
         var tokens = bracketed ? whole : new TokenSequence("(" + clause(keyword) + ")");
         return tokens.arguments(bracketed ? open : 0).stream()
-                .map(span -> tokens.get(span.to() - 1).is("DESC")
-                                || tokens.get(span.to() - 1).is("ASC")
-                        ? new TokenSequence.Span(span.from(), span.to() - 1)
-                        : span)
-                .map(tokens::text)
+                .map(span -> tokens.text(
+                        span.from(), span.to() - (tokens.get(span.to() - 1).isAny("ASC", "DESC") ? 1 : 0)))
                 .toList();
     }
 
@@ -113,8 +108,7 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         var settings = new LinkedHashMap<String, String>();
         tokens.arguments(0)
                 .forEach(setting -> settings.put(
-                        tokens.get(setting.from()).value(),
-                        tokens.text(new TokenSequence.Span(setting.from() + 2, setting.to()))));
+                        tokens.get(setting.from()).value(), tokens.text(setting.from() + 2, setting.to())));
         return settings;
     }
 
@@ -122,17 +116,16 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
     public List<String> changesTo(ParsedDefinition other) {
         var changes = new ArrayList<String>();
         compare(textsOf(columns), textsOf(other.columns), "column ", changes);
-        if (!columns.keySet().stream()
-                .filter(other.columns::containsKey)
-                .toList()
-                .equals(other.columns.keySet().stream()
-                        .filter(columns::containsKey)
-                        .toList())) {
+        if (!sharedWith(other).equals(other.sharedWith(this))) {
             changes.add("~ the order of the columns");
         }
         compare(extras, other.extras, "", changes);
         compare(clauses, other.clauses, "", changes);
         return changes;
+    }
+
+    private List<String> sharedWith(ParsedDefinition other) {
+        return columns.keySet().stream().filter(other.columns::containsKey).toList();
     }
 
     private static String keywordAt(TokenSequence tokens, int at, boolean inHead) {
@@ -153,7 +146,7 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         if (List.of("INDEX", "PROJECTION", "CONSTRAINT").contains(first.text())) {
             extras.put(
                     first.text() + " " + tokens.get(entry.from() + 1).value(),
-                    tokens.text(new TokenSequence.Span(entry.from() + 2, entry.to())));
+                    tokens.text(entry.from() + 2, entry.to()));
             return;
         }
         var parts = new HashMap<String, String>();
@@ -161,7 +154,7 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         int start = entry.from() + 1;
         for (int at = start; at <= entry.to(); at = at == entry.to() ? at + 1 : tokens.skip(at)) {
             if (at == entry.to() || AFTER_TYPE.contains(tokens.get(at).text())) {
-                parts.put(keyword, tokens.text(new TokenSequence.Span(start, at)));
+                parts.put(keyword, tokens.text(start, at));
                 keyword = tokens.get(at).text();
                 start = at + 1;
             }
@@ -170,7 +163,7 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
                 first.value(),
                 new Column(
                         parts.getOrDefault("", ""),
-                        tokens.text(new TokenSequence.Span(entry.from() + 1, entry.to())),
+                        tokens.text(entry.from() + 1, entry.to()),
                         !parts.containsKey("ALIAS") && !parts.containsKey("EPHEMERAL"),
                         parts.getOrDefault("DEFAULT", parts.getOrDefault("MATERIALIZED", "")),
                         parts.getOrDefault("TTL", "")));

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -81,21 +82,16 @@ final class ReferenceFinder {
         boolean inList = false;
         for (int at = from; at < to; at = tokens.skip(at)) {
             Token token = tokens.get(at);
-            boolean opensList = (token.is("FROM")
-                            && !tokens.get(at - 1).is("FILL")
-                            && !tokens.get(at - 1).is("DISTINCT"))
+            boolean opensList = (token.is("FROM") && !tokens.get(at - 1).isAny("FILL", "DISTINCT"))
                     || tokens.spells(at - 1, "DEPENDS", "ON");
             inList = opensList || (inList && !AFTER_FROM.contains(token.text()));
             if (token.is("(") || token.is("[")) {
                 scan(at + 1, tokens.skip(at) - 1, tokens.get(at - 1).text().matches("loop|cluster|clusterAllReplicas"));
             } else if (isDotted(at)) {
                 Token before = tokens.get(at - 1);
-                boolean certain =
-                        (inList && (before.is(",") || before.is("FROM") || tokens.spells(at - 2, "DEPENDS", "ON")))
-                                || (before.is("JOIN") && !tokens.get(at - 2).is("ARRAY"))
-                                || (before.text().matches("TO|SAMPLES|DATA|TAGS|METRICS")
-                                        && from == 0
-                                        && !hasBefore(at, "SELECT"));
+                boolean certain = isSource(at, inList)
+                        || (inList && tokens.spells(at - 2, "DEPENDS", "ON"))
+                        || (before.text().matches("TO|SAMPLES|DATA|TAGS|METRICS") && isInHead(at, from));
                 if (certain
                         || before.is("IN")
                         || tokens.spells(at - 2, "IN", "(")
@@ -103,25 +99,26 @@ final class ReferenceFinder {
                     addDotted(at, certain ? Reference.Strength.HARD : Reference.Strength.GUESS);
                 }
             } else if (token.isName() && tokens.get(at + 1).is("(")) {
-                Token before = tokens.get(at - 1);
-                addCall(
-                        token.value(),
-                        at + 1,
-                        takesSources
-                                || tokens.spells(at - 2, "ENGINE", "=")
-                                || (inList && (before.is("FROM") || before.is(",")))
-                                || (before.is("JOIN") && !tokens.get(at - 2).is("ARRAY"))
-                                || (before.is("AS")
-                                        && from == 0
-                                        && !token.is("SELECT")
-                                        && !token.is("WITH")
-                                        && !hasBefore(at, "SELECT")));
+                boolean isTable = takesSources
+                        || tokens.spells(at - 2, "ENGINE", "=")
+                        || isSource(at, inList)
+                        || (tokens.get(at - 1).is("AS") && !token.isAny("SELECT", "WITH") && isInHead(at, from));
+                addCall(token.value(), at + 1, isTable);
             }
         }
     }
 
-    private boolean hasBefore(int index, String word) {
-        return IntStream.range(0, index).anyMatch(at -> tokens.get(at).is(word));
+    /** Whether a query reads from what stands here. The list is that of a FROM clause. */
+    private boolean isSource(int at, boolean inList) {
+        Token before = tokens.get(at - 1);
+        return (inList && before.isAny("FROM", ","))
+                || (before.is("JOIN") && !tokens.get(at - 2).is("ARRAY"));
+    }
+
+    /** Whether the token is outside all brackets, and before any query. */
+    private boolean isInHead(int index, int bracketStart) {
+        return bracketStart == 0
+                && IntStream.range(0, index).noneMatch(at -> tokens.get(at).is("SELECT"));
     }
 
     private boolean isDotted(int at) {
@@ -256,14 +253,9 @@ final class ReferenceFinder {
 
     private void addPair(int database, int table, Reference.Strength strength) {
         var name = new TableName(tokens.get(database).value(), tokens.get(table).value());
-        found.add(new Reference(
-                ObjectId.of(name),
-                strength,
-                to -> Map.of(
-                        one(database),
-                        spelledLike(database, to.database()),
-                        one(table),
-                        spelledLike(table, to.name()))));
+        Function<ObjectId, Map<TokenSequence.Span, String>> respelling = to ->
+                Map.of(one(database), spelledLike(database, to.database()), one(table), spelledLike(table, to.name()));
+        found.add(new Reference(ObjectId.of(name), strength, respelling));
     }
 
     private void addWhole(TokenSequence.Span argument, Reference.Strength strength) {

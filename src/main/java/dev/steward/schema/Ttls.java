@@ -33,19 +33,14 @@ public final class Ttls {
             // Commas also separate the keys and assignments of a GROUP BY, so a comma does not always start a new rule.
             boolean continues =
                     inKeys || (inAssignments && tokens.get(piece.from() + 1).is("="));
-            int action = find(tokens, piece, ACTIONS);
-            boolean assigns = find(tokens, piece, Set.of("SET")) < piece.to();
+            int action = tokens.find(ACTIONS, piece.from(), piece.to());
+            boolean assigns = tokens.find(Set.of("SET"), piece.from(), piece.to()) < piece.to();
             boolean groups = continues || tokens.get(action).is("GROUP");
             inKeys = (inKeys || tokens.get(action).is("GROUP")) && !assigns;
             inAssignments = groups && !inKeys;
-            if (!continues
-                    && !tokens.get(action).is("TO")
-                    && !tokens.get(action).is("RECOMPRESS")) {
-                int where = find(tokens, piece, Set.of("WHERE"));
-                rules.add(new Rule(
-                        tokens.text(new TokenSequence.Span(piece.from(), action)),
-                        tokens.text(new TokenSequence.Span(where + 1, piece.to())),
-                        groups));
+            if (!continues && !tokens.get(action).isAny("TO", "RECOMPRESS")) {
+                int where = tokens.find(Set.of("WHERE"), piece.from(), piece.to());
+                rules.add(new Rule(tokens.text(piece.from(), action), tokens.text(where + 1, piece.to()), groups));
             }
         }
         return rules;
@@ -53,7 +48,7 @@ public final class Ttls {
 
     /** Whether a TTL may change the values of a row, and not only delete it. */
     public static boolean changeValuesOf(Definition table) {
-        return removing(ParsedDefinition.of(table).clause("TTL")).stream().anyMatch(Rule::rollsUp)
+        return removing(table.clause("TTL")).stream().anyMatch(Rule::rollsUp)
                 || ParsedDefinition.of(table).columns().values().stream()
                         .anyMatch(column -> !column.ttl().isEmpty());
     }
@@ -81,20 +76,9 @@ public final class Ttls {
             int start = at;
             at = tokens.skip(at);
             if (tokens.get(start).text().equals("TTL")) {
-                while (at < span.to() && !ENDINGS.contains(tokens.get(at).text())) {
-                    at = tokens.skip(at);
-                }
+                at = tokens.find(ENDINGS, at, span.to());
                 cuts.put(new TokenSequence.Span(start, at), "");
             }
-        }
-        return at;
-    }
-
-    /** Returns the index of the first of these words outside brackets, or else the end of the span. */
-    private static int find(TokenSequence tokens, TokenSequence.Span span, Set<String> words) {
-        int at = span.from();
-        while (at < span.to() && !words.contains(tokens.get(at).text())) {
-            at = tokens.skip(at);
         }
         return at;
     }

@@ -25,14 +25,16 @@ public record UnknownCall(String function, boolean isTable, List<String> argumen
                 return first.value().equals(database)
                         || first.value().startsWith(database + ".")
                         || (isTable
-                                && IntStream.range(0, inside.size())
-                                        .anyMatch(at -> inside.get(at).value().equals(database)
-                                                && inside.get(at + 1).is(".")));
+                                && placesOf(database, inside)
+                                        .anyMatch(at -> inside.get(at + 1).is(".")));
             }
             // Outside a table function, a bare name is a column.
-            return isTable
-                    && IntStream.range(0, argument.size())
-                            .anyMatch(at -> argument.get(at).value().equals(database));
+            return isTable && placesOf(database, argument).findAny().isPresent();
         });
+    }
+
+    private static IntStream placesOf(String name, TokenSequence tokens) {
+        return IntStream.range(0, tokens.size())
+                .filter(at -> tokens.get(at).value().equals(name));
     }
 }

@@ -46,13 +46,10 @@ record ApplyPatches(TableName table, OnCluster cluster) implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.lacking(
-                PartList.of(table, List.of(), session).hasUnappliedPatches()
-                        ? new Failure(
-                                table + " still has lightweight updates that a backup would leave out.",
-                                Remedy.of(
-                                        "Try again, or use Steward's own backup, which reads them.",
-                                        Action.STEWARD_BACKUP))
-                        : null));
+        var unapplied = new Failure(
+                table + " still has lightweight updates that a backup would leave out.",
+                Remedy.of("Try again, or use Steward's own backup, which reads them.", Action.STEWARD_BACKUP));
+        return Optional.of(
+                Effect.lacking(PartList.of(table, List.of(), session).hasUnappliedPatches() ? unapplied : null));
     }
 }

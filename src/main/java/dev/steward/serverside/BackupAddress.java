@@ -2,11 +2,13 @@ package dev.steward.serverside;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.profile.Secret;
 import dev.steward.sql.Sql;
 import dev.steward.sql.Token;
@@ -14,6 +16,7 @@ import dev.steward.storage.S3Settings;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,10 +43,8 @@ public record BackupAddress(String folder, String name, String endpoint, String 
             Matcher amazon = AMAZON.matcher(first.replaceFirst("\\?.*", ""));
             Matcher other = PATH_STYLE.matcher(first.replaceFirst("\\?.*", ""));
             if (amazon.matches()) {
-                return at(
-                        "s3://" + requireNonNullElse(amazon.group(1), amazon.group(2)) + "/" + amazon.group(3),
-                        "",
-                        host);
+                String bucket = requireNonNullElse(amazon.group(1), amazon.group(2));
+                return at("s3://" + bucket + "/" + amazon.group(3), "", host);
             }
             if (other.matches()) {
                 return at("s3://" + other.group(2) + "/" + other.group(3), other.group(1), host);
@@ -52,10 +53,8 @@ public record BackupAddress(String folder, String name, String endpoint, String 
         }
         if (location.kind().equals("File")) {
             // No query shows the server's allowed_path. Its usual value is "backups".
-            return at(
-                    first.startsWith("/") ? first : pathOf("default", location, session) + "backups/" + first,
-                    "",
-                    host);
+            String path = first.startsWith("/") ? first : pathOf("default", location, session) + "backups/" + first;
+            return at(path, "", host);
         }
         String disk = pathOf(first, location, session);
         BackupAddress address = at(disk + arguments.get(arguments.size() - 1).value(), "", host);
@@ -65,6 +64,15 @@ public record BackupAddress(String folder, String name, String endpoint, String 
     /** The folder, if this machine has the backup under the same path as the server. */
     public Optional<RepositoryConfig> onThisMachine() {
         return Optional.of(RepositoryConfig.at(folder)).filter(any -> !isInS3() && new File(folder, name).exists());
+    }
+
+    /** Opens the backup from the folder on this machine, or else through the saved repository that leads to it. */
+    Backup open(SavedRepositories saved, Map<String, String> environment, Job job) {
+        RepositoryConfig repository = knownAmong(saved)
+                .orElseThrow(() -> new Failure(
+                        "The backup is not on this machine, and not in a saved repository.",
+                        "Save " + remote().location() + " as a repository."));
+        return withBases(repository.open(environment, job)).open(name, job);
     }
 
     /** The repository of the folder, which on this machine also finds a base at the top of the same disk. */
@@ -93,13 +101,8 @@ public record BackupAddress(String folder, String name, String endpoint, String 
 
     /** How Steward could reach the folder. The user has yet to give the login. */
     public RepositoryConfig remote() {
-        return new RepositoryConfig(
-                isInS3() ? folder : "sftp://" + host + folder,
-                new S3Settings(endpoint, "", null, "", "", Secret.NONE),
-                Secret.NONE,
-                null,
-                0,
-                null);
+        var s3 = new S3Settings(endpoint, "", null, "", "", Secret.NONE);
+        return new RepositoryConfig(isInS3() ? folder : "sftp://" + host + folder, s3, Secret.NONE, null, 0, null);
     }
 
     public boolean isInS3() {
@@ -114,12 +117,8 @@ public record BackupAddress(String folder, String name, String endpoint, String 
     }
 
     private static String pathOf(String disk, Location location, Session session) {
-        return session.first(
-                        Sql.of(
-                                "SELECT path FROM system.disks WHERE name = ? AND lower(toString(type)) = 'local'",
-                                disk),
-                        row -> row.string("path"))
-                .orElseThrow(() -> unknown(location));
+        Sql query = Sql.of("SELECT path FROM system.disks WHERE name = ? AND lower(toString(type)) = 'local'", disk);
+        return session.first(query, row -> row.string("path")).orElseThrow(() -> unknown(location));
     }
 
     private static Failure unknown(Location location) {

@@ -17,8 +17,6 @@ import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
-import dev.steward.schema.ParsedDefinition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
@@ -59,13 +57,11 @@ final class BackupGaps {
             notes.add(Note.warning(UnsavedData.UNLISTED_DETACHED));
         }
         UnsavedData.unknownMutations(session).map(Note::warning).ifPresent(notes::add);
-        UnsavedData.waitingRows(
-                        objects.stream()
-                                .filter(UnsavedData::mayHoldRowsBack)
-                                .map(LiveObject::name)
-                                .toList(),
-                        session)
-                .forEach(rows -> notes.add(Note.warning(rows)));
+        List<TableName> buffering = objects.stream()
+                .filter(UnsavedData::mayHoldRowsBack)
+                .map(LiveObject::name)
+                .toList();
+        UnsavedData.waitingRows(buffering, session).forEach(rows -> notes.add(Note.warning(rows)));
         for (LiveObject object : objects) {
             if (object.definition().isRefreshable() && !object.definition().appendsOnRefresh()) {
                 checkTargetOf(object);
@@ -74,7 +70,7 @@ final class BackupGaps {
                         Rows.holderOf(object.name(), object.definition()),
                         object.definition(),
                         "BACKUP saves no rows of " + object.name() + ", because of its engine.");
-            } else if (TableEngine.of(object.definition()).isMergeTree()) {
+            } else if (object.definition().isMergeTree()) {
                 checkChangesTo(object, applyPatches);
             }
         }
@@ -87,14 +83,11 @@ final class BackupGaps {
         }
         String problem = "The server's backup would be incomplete.\n" + String.join("\n", problems);
         if (!accepted) {
-            throw new Refusal(
-                    problem,
-                    remedies.stream()
-                            .reduce(Remedy.NONE, Remedy::and)
-                            .and(Remedy.of(
-                                    "Or leave those tables out, or accept an incomplete backup.",
-                                    Action.EXCLUDE,
-                                    Action.ALLOW_INCOMPLETE)));
+            remedies.add(Remedy.of(
+                    "Or leave those tables out, or accept an incomplete backup.",
+                    Action.EXCLUDE,
+                    Action.ALLOW_INCOMPLETE));
+            throw new Refusal(problem, remedies.stream().reduce(Remedy.NONE, Remedy::and));
         }
         return Stream.concat(Stream.of(Note.risk(problem)), notes.stream()).toList();
     }
@@ -115,8 +108,7 @@ final class BackupGaps {
     }
 
     private void checkTargetOf(LiveObject view) {
-        Optional<TableName> named =
-                TableName.tryParse(ParsedDefinition.of(view.definition()).clause("TO"));
+        Optional<TableName> named = view.definition().target();
         LiveObject target = named.isEmpty()
                 ? view
                 : objects.stream()

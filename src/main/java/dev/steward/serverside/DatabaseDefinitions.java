@@ -3,6 +3,7 @@ package dev.steward.serverside;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
+import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ReplaySettings;
@@ -55,15 +56,12 @@ record DatabaseDefinitions(String database, Location from, OnCluster cluster, St
 
     private void createOnOtherNodes(Session session) {
         ObjectId id = ObjectId.ofDatabase(database);
-        Optional.ofNullable(new LiveSchema(session).definitions(List.of(id)).get(id))
-                .ifPresent(created -> ReplaySettings.applyTo(session)
-                        .execute(created.create(
-                                Sql.of(
-                                        "IF NOT EXISTS ???",
-                                        id.sql(),
-                                        created.uuid() == null ? Sql.of("") : Sql.of(" UUID ?", created.uuid()),
-                                        cluster),
-                                null)));
+        Definition created = new LiveSchema(session).definitions(List.of(id)).get(id);
+        if (created != null) {
+            Sql uuid = created.uuid() == null ? Sql.of("") : Sql.of(" UUID ?", created.uuid());
+            ReplaySettings.applyTo(session)
+                    .execute(created.create(Sql.of("IF NOT EXISTS ???", id.sql(), uuid, cluster), null));
+        }
     }
 
     /**
@@ -108,15 +106,7 @@ record DatabaseDefinitions(String database, Location from, OnCluster cluster, St
     }
 
     private static Optional<ServerFailure> failureOf(Sql statement, Session session) {
-        try {
-            session.execute(statement);
-            return Optional.empty();
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return Optional.of(failure);
-        }
+        return ServerFailure.rejectionOf(() -> session.execute(statement));
     }
 
     private String idOf(String purpose, int round) {

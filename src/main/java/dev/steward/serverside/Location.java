@@ -41,15 +41,12 @@ public record Location(String kind, List<Token> arguments) {
 
     /** For a server that has no credentials of its own. Only an S3 address alone takes them. */
     public Location withKeys(String accessKeyId, Secret secretKey) {
-        return !kind.equals("S3") || arguments.size() > 1 || accessKeyId.isEmpty()
-                ? this
-                : new Location(
-                        kind,
-                        Stream.concat(
-                                        arguments.stream(),
-                                        Stream.of(accessKeyId, secretKey.reveal())
-                                                .map(key -> new Token(Token.Kind.STRING, Quote.string(key))))
-                                .toList());
+        if (!kind.equals("S3") || arguments.size() > 1 || accessKeyId.isEmpty()) {
+            return this;
+        }
+        Stream<Token> keys =
+                Stream.of(accessKeyId, secretKey.reveal()).map(key -> new Token(Token.Kind.STRING, Quote.string(key)));
+        return new Location(kind, Stream.concat(arguments.stream(), keys).toList());
     }
 
     Sql sql() {

@@ -11,12 +11,12 @@ import dev.steward.job.Progress;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
+import dev.steward.text.LowerCaseWord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -50,26 +50,17 @@ public record Operation(
 
     private static final Duration POLL = Duration.ofMillis(200);
 
-    public enum Status {
+    public enum Status implements LowerCaseWord {
         RUNNING,
         DONE,
         FAILED,
-        CANCELLED;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        CANCELLED
     }
 
     /** Newest first, whoever started them. */
     public static List<Operation> all(Session session) {
-        return where(
-                Sql.of(
-                        "NOT (endsWith(id, ?) AND toString(status) = 'RESTORED') AND NOT endsWith(id, ?)",
-                        DEFINITIONS,
-                        PROBE),
-                false,
-                session);
+        String condition = "NOT (endsWith(id, ?) AND toString(status) = 'RESTORED') AND NOT endsWith(id, ?)";
+        return where(Sql.of(condition, DEFINITIONS, PROBE), false, session);
     }
 
     public static Operation named(String id, Session session) {
@@ -120,14 +111,10 @@ public record Operation(
     }
 
     static void kill(String id, Session session) {
-        for (int sent = 0;
-                sent == 0
-                        || (session.server().isCloud()
-                                && sent < ROUND_OF_NODES
-                                && named(id, session).status == Status.RUNNING);
-                sent++) {
+        int sent = 0;
+        do {
             session.execute(killing(id, session.cloudNodes()));
-        }
+        } while (session.server().isCloud() && ++sent < ROUND_OF_NODES && named(id, session).status == Status.RUNNING);
     }
 
     /** On Cloud, the node that has it may not have been asked, so not finding it proves nothing. */
@@ -185,11 +172,11 @@ public record Operation(
                     error);
         }
         if (status != Status.DONE) {
+            String outcome = status == Status.RUNNING
+                    ? "is still running"
+                    : status == Status.FAILED ? "has failed" : "was cancelled";
             throw new Failure(
-                    title()
-                            + (status == Status.RUNNING
-                                    ? " is still running."
-                                    : status == Status.FAILED ? " has failed." : " was cancelled."),
+                    title() + " " + outcome + ".",
                     restore
                             ? "No live table has been changed. A partly restored table is listed among the set-aside tables. To clear away a partly restored database, undo the restore."
                             : "",

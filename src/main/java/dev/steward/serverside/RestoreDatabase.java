@@ -16,13 +16,11 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
-import dev.steward.sql.TableName;
 import dev.steward.table.Dependents;
 import java.util.List;
 import java.util.Optional;
@@ -116,12 +114,9 @@ final class RestoreDatabase implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         if (Operation.hasStarted(definitions.id(), session)) {
-            return Optional.of(Effect.of(factsIf(holdsTtls))
-                    .remarking(
-                            holdsTtls
-                                    ? "The TTLs in " + database
-                                            + " are stopped until you finish this restore with its second plan."
-                                    : ""));
+            String held =
+                    "The TTLs in " + database + " are stopped until you finish this restore with its second plan.";
+            return Optional.of(Effect.of(factsIf(holdsTtls)).remarking(holdsTtls ? held : ""));
         }
         return Optional.of(Effect.lacking(new Failure("The server has not begun with the rows.", "")))
                 .filter(any -> !new LiveSchema(session).stamps(database).isEmpty());
@@ -146,11 +141,7 @@ final class RestoreDatabase implements Step {
         return Dependents.sourceOf(view.definition())
                 .filter(source -> source.database().equals(database))
                 .stream()
-                .flatMap(source -> Stream.of(
-                        source,
-                        TableName.tryParse(
-                                        ParsedDefinition.of(view.definition()).clause("TO"))
-                                .orElse(view.name())))
+                .flatMap(source -> Stream.of(source, view.definition().target().orElse(view.name())))
                 .anyMatch(table -> table.database().equals(database)
                         && Rows.storedIn(table, session).orElse(0L) > 0);
     }
@@ -172,7 +163,7 @@ final class RestoreDatabase implements Step {
         Definition definition = object.definition();
         TableEngine engine = TableEngine.of(definition);
         return !Rows.areIn(definition)
-                || (engine.family() != TableEngine.Family.REPLICATED
+                || (!definition.isReplicated()
                         && (!Rows.areMerged(definition)
                                 || engine.plainName().matches("(Summing|Aggregating|VersionedCollapsing)MergeTree")
                                 || (Rows.areReplaced(definition)

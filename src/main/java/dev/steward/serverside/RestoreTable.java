@@ -9,11 +9,13 @@ import dev.steward.journal.facts.ServerSideFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.ServerRestoredTable;
 import dev.steward.restore.step.load.ReleaseTtl;
+import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
+import dev.steward.table.SwapNames;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -54,17 +56,19 @@ record RestoreTable(String description, String id, Sql statement, ServerRestored
     public void apply(Session session) {
         requireNoViewThatActs(session);
         session.patiently().execute(ofDefinition());
-        new LiveSchema(session).object(table.names().aside()).ifPresent(object -> {
-            if (object.definition().kind() != ObjectKind.TABLE) {
-                session.execute(Sql.of(
-                        "DROP TABLE ?? SYNC", object.name(), table.names().cluster()));
-                throw ServerSide.notATable(
-                        table.names().name(), object.definition().kind());
-            }
-            if (Ttls.anyIn(object.definition())) {
-                session.execute(ReleaseTtl.holding(object.name(), table.names().cluster()));
-            }
-        });
+        SwapNames names = table.names();
+        new LiveSchema(session)
+                .object(names.aside())
+                .map(LiveObject::definition)
+                .ifPresent(definition -> {
+                    if (definition.kind() != ObjectKind.TABLE) {
+                        session.execute(Sql.of("DROP TABLE ?? SYNC", names.aside(), names.cluster()));
+                        throw ServerSide.notATable(names.name(), definition.kind());
+                    }
+                    if (Ttls.anyIn(definition)) {
+                        session.execute(ReleaseTtl.holding(names.aside(), names.cluster()));
+                    }
+                });
         session.execute(ofRows());
     }
 
@@ -92,14 +96,10 @@ record RestoreTable(String description, String id, Sql statement, ServerRestored
                 table.names().aside(),
                 cluster));
         try {
-            session.patiently()
-                    .execute(Sql.of(
-                            "? SETTINGS id = ?, structure_only = 1?",
-                            statement,
-                            id + Operation.PROBE,
-                            // The other nodes cannot parse this setting, and the statement would wait for them for
-                            // ever.
-                            Sql.of(cluster.isNone() ? ", create_table = 0" : "")));
+            // The other nodes cannot parse this setting, and the statement would wait for them for ever.
+            Sql uncreated = Sql.of(cluster.isNone() ? ", create_table = 0" : "");
+            String probe = "? SETTINGS id = ?, structure_only = 1?";
+            session.patiently().execute(Sql.of(probe, statement, id + Operation.PROBE, uncreated));
         } catch (ServerFailure expected) {
             if (KIND_IN_BACKUP.matcher(expected.detail()).find()) {
                 throw ServerSide.notATable(table.names().name(), ObjectKind.MATERIALIZED_VIEW);

@@ -2,7 +2,6 @@ package dev.steward.serverside;
 
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.Selection;
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Note;
@@ -92,13 +91,10 @@ record ServerBackup(String id, OnCluster cluster, Session session) {
                 .filter(name -> !partial.contains(name))
                 .forEach(name -> elements.add(Sql.of("DATABASE ?", Sql.name(name))));
         if (!partial.isEmpty()) {
+            Sql others = Sql.of("SELECT name FROM system.databases WHERE name NOT IN ?", partial);
             Sql rest = partial.size() == 1
                     ? Sql.of("DATABASE ?", Sql.name(partial.get(0)))
-                    : Sql.of(
-                            "ALL EXCEPT DATABASES ?",
-                            Sql.names(session.list(
-                                    Sql.of("SELECT name FROM system.databases WHERE name NOT IN ?", partial),
-                                    Row::firstString)));
+                    : Sql.of("ALL EXCEPT DATABASES ?", Sql.names(session.strings(others)));
             elements.add(Sql.of("? EXCEPT TABLES ?", rest, Sql.join(", ", exceptions)));
         }
         return Sql.join(", ", elements);

@@ -11,7 +11,6 @@ import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
@@ -36,7 +35,7 @@ record ServerFilledRows(TableName table, RowSource relayed, Location from, long 
                 && data.parts().stream().allMatch(part -> part.pending().isEmpty())
                 && relayed.unrestorable(relayed.slices()).isEmpty()
                 && backup.definitionOf(table).kind() == ObjectKind.TABLE
-                && TableEngine.of(relayed.storage()).isMergeTree();
+                && relayed.storage().isMergeTree();
         return plain ? new ServerFilledRows(table, relayed, from, backup.listedBytes()) : relayed;
     }
 
@@ -48,8 +47,7 @@ record ServerFilledRows(TableName table, RowSource relayed, Location from, long 
     /** One for the whole table, because each RESTORE reads the backup's whole index. */
     @Override
     public List<SavedPartition> slices() {
-        return List.of(new SavedPartition(
-                "", "", SavedPartition.UNCOUNTED, SavedPartition.bytesIn(relayed.slices()), "", null));
+        return List.of(SavedPartition.uncounted("", "", SavedPartition.bytesIn(relayed.slices())));
     }
 
     @Override

@@ -12,8 +12,8 @@ import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.TableName;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the pipelines will not load again after the server's own RESTORE has taken tables back in time. */
 public record ServerRestoreGaps(ServerRestorer restorer, StateTables tables, Session session) {
@@ -53,20 +53,17 @@ public record ServerRestoreGaps(ServerRestorer restorer, StateTables tables, Ses
     }
 
     private RestoredTables restored(List<TableName> names, Location from) {
-        return new RestoredTables(
-                names, List.of(), names.isEmpty() ? null : backupAt(from).orElse(null));
+        return new RestoredTables(names, List.of(), names.isEmpty() ? null : backupAt(from));
     }
 
-    /** Empty if only the server can reach it. */
-    private Optional<Backup> backupAt(Location place) {
+    /** Null if only the server can reach it. */
+    private @Nullable Backup backupAt(Location place) {
         try {
-            BackupAddress address = BackupAddress.of(place, session);
-            return address.knownAmong(restorer.repositories())
-                    .map(config -> address.withBases(config.open(restorer.environment(), session.job()))
-                            .open(address.name(), session.job()));
+            return BackupAddress.of(place, session)
+                    .open(restorer.repositories(), restorer.environment(), session.job());
         } catch (Failure unreadable) {
             session.job().throwIfCancelled();
-            return Optional.empty();
+            return null;
         }
     }
 }

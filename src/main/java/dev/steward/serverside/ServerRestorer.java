@@ -1,10 +1,9 @@
 package dev.steward.serverside;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.steward.archive.Backup;
+import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.TableData;
-import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.archive.TableEntry;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
@@ -17,10 +16,13 @@ import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
+import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.RestoreFacts;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.restore.Restorer;
 import dev.steward.restore.compare.PolicyCheck;
 import dev.steward.restore.history.UnfinishedEntries;
+import dev.steward.restore.recovery.EarlierRestores;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.Permission;
 import dev.steward.restore.request.Renaming;
@@ -33,6 +35,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,6 +77,7 @@ public record ServerRestorer(
             OnCluster cluster,
             Server server,
             Job job) {
+        requireNoneHalfway(target, server.pinnedSession(job));
         List<Note> losses = lookInto(from, source.database(), server.session(job))
                 .backup
                 .filter(backup -> backup.table(source).isPresent())
@@ -114,15 +118,14 @@ public record ServerRestorer(
                 request.excluded(),
                 request.definer());
 
-        return new ServerSide.Start(
-                Restorer.plan(
-                        restore,
-                        (table, relayed) -> ServerFilledRows.orRelayed(table, relayed, backup, request.from()),
-                        journal,
-                        scratch,
-                        server,
-                        job),
-                "");
+        Plan plan = Restorer.plan(
+                restore,
+                (table, relayed) -> ServerFilledRows.orRelayed(table, relayed, backup, request.from()),
+                journal,
+                scratch,
+                server,
+                job);
+        return new ServerSide.Start(plan, Optional.empty());
     }
 
     private static ServerSide.Start byServerAlone(Request request, Look look, Session session) {
@@ -145,22 +148,7 @@ public record ServerRestorer(
                 ServerSide.GOES_ON));
         look.failure.ifPresent(failure -> notes.add(Note.info(
                 "Steward could not look into the backup, so the server restores it alone. " + failure.problem())));
-        look.backup.ifPresent(backup -> backup.database(request.database()).stream()
-                .flatMap(database -> database.objects().stream())
-                .forEach(table -> {
-                    notes.addAll(changesPassedOver(backup, table.name()));
-                    if (backup.dataOf(table.name()) instanceof TableData.NoRows none && none.unsaved()) {
-                        notes.add(Losses.note(table.name() + " would come back empty. " + none.reason()));
-                    }
-                }));
-        look.backup.ifPresent(backup -> lackingPolicies(
-                        backup,
-                        backup.objects().stream()
-                                .filter(table ->
-                                        table.isTable() && table.database().equals(request.database()))
-                                .collect(toMap(ObjectId::table, ObjectId::table)),
-                        session)
-                .forEach(notes::add));
+        look.backup.ifPresent(backup -> notes.addAll(lossesIn(request.database(), backup, session)));
         String id = Operation.newId();
         var step = new RestoreDatabase(
                 new DatabaseDefinitions(request.database(), request.from(), request.cluster(), id),
@@ -169,14 +157,24 @@ public record ServerRestorer(
         // Two such restores at once would both find the database free, and both add the rows.
         var guard = new LiveGuard();
         guard.lock(new TableName(request.database(), "*"));
-        return new ServerSide.Start(
-                new Plan(
-                                step.description(),
-                                session.serverId(),
-                                List.of(step),
-                                Losses.require(notes, request.options().acceptsLoss()))
-                        .guardedBy(guard),
-                id);
+        List<Note> accepted = Losses.require(notes, request.options().acceptsLoss());
+        var plan = new Plan(step.description(), session.serverId(), List.of(step), accepted);
+        return new ServerSide.Start(plan.guardedBy(guard), Optional.of(id));
+    }
+
+    private static List<Note> lossesIn(String database, Backup backup, Session session) {
+        var losses = new ArrayList<Note>();
+        var targets = new HashMap<TableName, TableName>();
+        for (TableEntry table :
+                backup.database(database).map(DatabaseEntry::objects).orElse(List.of())) {
+            targets.put(table.name(), table.name());
+            losses.addAll(changesPassedOver(backup, table.name()));
+            if (backup.dataOf(table.name()) instanceof TableData.NoRows none && none.unsaved()) {
+                losses.add(Losses.note(table.name() + " would come back empty. " + none.reason()));
+            }
+        }
+        lackingPolicies(backup, targets, session).forEach(losses::add);
+        return losses;
     }
 
     /** The server's restore cannot bring the accounts along, so that is not offered. */
@@ -193,12 +191,27 @@ public record ServerRestorer(
                 .filter(mutation -> mutation.changesValuesOf(definition)
                         || mutation.command().matches("(?s)(RENAME|APPLY PATCHES).*"))
                 .toList();
-        return passedOver.isEmpty()
-                ? List.of()
-                : List.of(
-                        Losses.note(
-                                PendingMutation.sentenceOn(table, passedOver)
-                                        + " The server would restore it without that, so values would be wrong. Steward's own restore of this backup gets them right."));
+        String sentence = PendingMutation.sentenceOn(table, passedOver)
+                + " The server would restore it without that, so values would be wrong. Steward's own restore of this backup gets them right.";
+        return passedOver.isEmpty() ? List.of() : List.of(Losses.note(sentence));
+    }
+
+    /**
+     * A new restore would set aside the rows that were inserted during the earlier one. A replacement that still has rows to load has
+     * changed nothing, and the server may be asked to take its place.
+     */
+    private void requireNoneHalfway(TableName table, Session session) {
+        var earlier = new EarlierRestores(journal, Set.of(ObjectId.of(table)), new LiveGuard(), session);
+        boolean staged = earlier.entries().stream()
+                .filter(entry ->
+                        entry.factsOf(PreparationFacts.LoadRows.class).findAny().isEmpty())
+                .flatMap(entry -> entry.factsOf(RowFacts.Swap.class))
+                .anyMatch(swap -> swap.names().name().equals(table));
+        if (staged || earlier.isAnyHalfway()) {
+            throw new Refusal(
+                    "An earlier change to " + table + " was left halfway.",
+                    Remedy.of("Finish it or undo it. Then restore again, if that is still needed.", Action.RECOVER));
+        }
     }
 
     /** A restore that stopped halfway is finished by repeating it, although the database has tables by then. */
@@ -212,18 +225,11 @@ public record ServerRestorer(
     /** The statements are read at once, because they may lie in a base that Steward cannot find. */
     private Look lookInto(Location place, String database, Session session) {
         try {
-            BackupAddress address = BackupAddress.of(place, session);
-            RepositoryConfig repository = address.knownAmong(repositories)
-                    .orElseThrow(() -> new Failure(
-                            "The backup is not on this machine, and not in a saved repository.",
-                            "Save " + address.remote().location() + " as a repository."));
-            Backup backup = address.withBases(repository.open(environment, session.job()))
-                    .open(address.name(), session.job());
-            backup.fetch(
-                    backup.objects().stream()
-                            .filter(id -> id.database().equals(database))
-                            .toList(),
-                    session.job());
+            Backup backup = BackupAddress.of(place, session).open(repositories, environment, session.job());
+            List<ObjectId> wanted = backup.objects().stream()
+                    .filter(id -> id.database().equals(database))
+                    .toList();
+            backup.fetch(wanted, session.job());
             return new Look(Optional.of(backup), Optional.empty());
         } catch (Failure unreadable) {
             session.job().throwIfCancelled();

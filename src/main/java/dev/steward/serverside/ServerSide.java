@@ -49,8 +49,8 @@ public final class ServerSide {
     private final Session session;
     private final OnCluster cluster;
 
-    /** A plan that starts an operation, and the ID by which that is found afterwards. The ID is empty if the plan sees its work through. */
-    public record Start(Plan plan, String id) {}
+    /** A plan, and the ID of the operation that it leaves running on the server. A plan that sees its work through has none. */
+    public record Start(Plan plan, Optional<String> operation) {}
 
     /** The cluster is empty for this server only. */
     public ServerSide(Server server, OnCluster cluster, Job job) {
@@ -121,7 +121,7 @@ public final class ServerSide {
     /** Refuses a backup that would lack rows, unless the user accepts that. */
     public Start backUp(Selection selection, Location to, BackupOptions options) {
         String id = Operation.newId();
-        return new Start(new ServerBackup(id, cluster, session).plan(selection, to, options), id);
+        return new Start(new ServerBackup(id, cluster, session).plan(selection, to, options), Optional.of(id));
     }
 
     /** The table is staged. {@link #placing} then puts it in place. */
@@ -148,34 +148,26 @@ public final class ServerSide {
             requireOwnKeeperPath(object);
         });
         ServerRestoredTable staged = ServerRestoredTable.of(target, !source.equals(target), database, cluster, session);
-        List<Note> notes = List.of(
-                Note.info(
-                        "The server restores the table as " + staged.names().aside()
-                                + ". When that is done, a second plan shows how it differs from the live table and puts it in place."),
-                GOES_ON);
+        var notes = new ArrayList<>(losses);
+        notes.add(Note.info("The server restores the table as " + staged.names().aside()
+                + ". When that is done, a second plan shows how it differs from the live table and puts it in place."));
+        notes.add(GOES_ON);
         var step = new RestoreTable(
                 "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
                 Operation.newId(),
                 Sql.of("RESTORE TABLE ? AS ?? FROM ?", source, staged.names().aside(), cluster, from.sql()),
                 staged);
-        return new Start(
-                staged.starting(
-                        step,
-                        source,
-                        Stream.concat(losses.stream(), notes.stream()).toList(),
-                        acceptLoss,
-                        session),
-                step.id());
+        return new Start(staged.starting(step, source, notes, acceptLoss, session), Optional.of(step.id()));
     }
 
     /** The second plan of a restore that has come to a good end. */
     public Plan placing(String id, RestoreOptions options, Journal.Contents journal) {
         Operation.named(id, session).requireDone();
-        ServerSideFacts.Restore facts = Optional.ofNullable(
-                        waiting(journal, session.serverId()).get(id))
-                .orElseThrow(() -> new Refusal(
-                        "No table of " + id + " is waiting to be put in place.",
-                        "The journal shows what became of it."));
+        ServerSideFacts.Restore facts = waiting(journal, session.serverId()).get(id);
+        if (facts == null) {
+            throw new Refusal(
+                    "No table of " + id + " is waiting to be put in place.", "The journal shows what became of it.");
+        }
         try {
             return facts.staged() != null
                     ? new ServerRestoredTable(facts.staged()).placing(options, session)
@@ -206,14 +198,10 @@ public final class ServerSide {
         for (LiveObject table : new LiveSchema(session).objects(database)) {
             try {
                 if (RestoreDatabase.hasTtl(table)) {
-                    steps.addAll(ReleaseTtl.of(
-                                    table.name(),
-                                    table.definition(),
-                                    owners.getOrDefault(table.name(), table.name()),
-                                    facts.cluster(),
-                                    options,
-                                    session)
-                            .addingTo(notes));
+                    TableName owner = owners.getOrDefault(table.name(), table.name());
+                    steps.addAll(
+                            ReleaseTtl.of(table.name(), table.definition(), owner, facts.cluster(), options, session)
+                                    .addingTo(notes));
                 }
             } catch (Refusal refusal) {
                 refusals.add(refusal);

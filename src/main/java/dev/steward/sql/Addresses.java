@@ -7,8 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Finds the credentials of other systems in a statement, by their position. Servers fail to mask most of these. */
 public final class Addresses {
@@ -54,12 +52,9 @@ public final class Addresses {
         boolean inFrom = false;
         for (int at = span.from(); at < span.to(); at = tokens.skip(at)) {
             Token token = tokens.get(at);
-            inEngine = tokens.spells(at, "ENGINE", "=")
-                    || (inEngine && Stream.of("COMMENT", "AS", ";").noneMatch(token::is));
+            inEngine = tokens.spells(at, "ENGINE", "=") || (inEngine && !token.isAny("COMMENT", "AS", ";"));
             inFrom = token.is("FROM")
-                    || (inFrom
-                            && Stream.of("WHERE", "PREWHERE", "GROUP", "ORDER", "SELECT", "ARRAY", ";")
-                                    .noneMatch(token::is));
+                    || (inFrom && !token.isAny("WHERE", "PREWHERE", "GROUP", "ORDER", "SELECT", "ARRAY", ";"));
             if (token.is("(") && (inEngine ? isEngineOrSetting(at) : isTableFunctionOrSource(at, inFrom))) {
                 hideInCall(at);
             } else if (token.is("(") || token.is("[")) {
@@ -73,21 +68,13 @@ public final class Addresses {
     /** A table function may get its address through an alias that WITH defines. */
     private void hideBehindAliases() {
         for (int at = 0; at < tokens.size(); at++) {
-            if (tokens.get(at + 1).is("AS")
-                    && argumentNames.contains(tokens.get(at + 2).value())) {
-                int end = at;
-                IntStream.rangeClosed(0, end)
-                        .filter(start -> start == end
-                                ? tokens.get(end).isString()
-                                : tokens.get(start).is("(") && tokens.skip(start) == end + 1)
-                        .findFirst()
-                        .ifPresent(start -> {
-                            if (start == end) {
-                                hide(end, false, true);
-                            } else {
-                                hideInCall(start);
-                            }
-                        });
+            int end = tokens.get(at).is("(") ? tokens.skip(at) : at + 1;
+            boolean aliased = tokens.get(end).is("AS")
+                    && argumentNames.contains(tokens.get(end + 1).value());
+            if (aliased && tokens.get(at).is("(")) {
+                hideInCall(at);
+            } else if (aliased && tokens.get(at).isString()) {
+                hide(at, false, true);
             }
         }
     }
@@ -135,17 +122,18 @@ public final class Addresses {
     private void hide(int at, boolean wholly, boolean web) {
         String value = tokens.get(at).value();
         Token label = tokens.get(at - (tokens.get(at - 1).is("=") ? 2 : 1));
-        String safe = !value.isEmpty()
-                        && (wholly
-                                || (label.isName()
-                                        && LABEL.matcher(label.value()).matches()))
-                ? MASK
-                : URL.matcher(value).matches()
-                        ? (web ? BARE_QUERY.matcher(maskedUrl(value)).replaceAll(MASK) : maskedUrl(value))
-                        : QUOTED_URL.matcher(value).replaceAll(url -> Matcher.quoteReplacement(maskedUrl(url.group())));
+        boolean labelled = label.isName() && LABEL.matcher(label.value()).matches();
+        String safe = !value.isEmpty() && (wholly || labelled) ? MASK : withMaskedUrls(value, web);
         if (!safe.equals(value)) {
             hidden.put(new TokenSequence.Span(at, at + 1), Quote.string(safe));
         }
+    }
+
+    private static String withMaskedUrls(String text, boolean web) {
+        if (!URL.matcher(text).matches()) {
+            return QUOTED_URL.matcher(text).replaceAll(url -> Matcher.quoteReplacement(maskedUrl(url.group())));
+        }
+        return web ? BARE_QUERY.matcher(maskedUrl(text)).replaceAll(MASK) : maskedUrl(text);
     }
 
     private static String maskedUrl(String url) {

@@ -43,12 +43,12 @@ public record TableName(String database, String table) implements Comparable<Tab
         return ORDER.compare(this, other);
     }
 
-    /** The form that people read, and that {@link #parse} takes. */
     /** How the column {@code tables} of the query log spells it. */
     public String inQueryLog() {
         return Quote.nameIfNeeded(database) + "." + Quote.nameIfNeeded(table);
     }
 
+    /** The form that people read, and that {@link #parse} takes. */
     @Override
     public String toString() {
         return readable(database) + "." + readable(table);

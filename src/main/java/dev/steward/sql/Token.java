@@ -2,6 +2,7 @@ package dev.steward.sql;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A piece of SQL text, exactly as it was written. */
 public record Token(Kind kind, String text) {
@@ -21,6 +22,15 @@ public record Token(Kind kind, String text) {
     /** Whether this is the given keyword, in any case, or the given symbol. */
     public boolean is(String keywordOrSymbol) {
         return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equalsIgnoreCase(keywordOrSymbol);
+    }
+
+    public boolean isAny(String... keywordsOrSymbols) {
+        return Stream.of(keywordsOrSymbols).anyMatch(this::is);
+    }
+
+    /** 1 for an opening bracket, -1 for a closing one, and otherwise 0. */
+    public int nesting() {
+        return is("(") || is("[") ? 1 : is(")") || is("]") ? -1 : 0;
     }
 
     /** Whether the tokens from {@code index} on are these keywords or symbols. */

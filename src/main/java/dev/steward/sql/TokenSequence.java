@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The significant tokens of a text, by index. The original text of any span can be read or replaced. */
@@ -52,9 +53,17 @@ public final class TokenSequence {
         int depth = 0;
         int at = index;
         do {
-            Token token = get(at++);
-            depth += token.is("(") || token.is("[") ? 1 : token.is(")") || token.is("]") ? -1 : 0;
+            depth += get(at++).nesting();
         } while (depth > 0 && at < size());
+        return at;
+    }
+
+    /** The index of the first of these words outside brackets, or else {@code to}. The words must match in case. */
+    public int find(Set<String> words, int from, int to) {
+        int at = from;
+        while (at < to && !words.contains(get(at).text())) {
+            at = skip(at);
+        }
         return at;
     }
 
@@ -74,7 +83,11 @@ public final class TokenSequence {
 
     /** The span's original text, including spaces and comments. */
     public String text(Span span) {
-        return span.length() <= 0 ? "" : textOf(places[span.from()], places[span.to() - 1] + 1);
+        return text(span.from(), span.to());
+    }
+
+    public String text(int from, int to) {
+        return to <= from ? "" : textOf(places[from], places[to - 1] + 1);
     }
 
     /**

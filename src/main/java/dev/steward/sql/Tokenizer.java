@@ -30,6 +30,11 @@ public final class Tokenizer {
         return tokenize(sql).stream().filter(Token::isSignificant).toList();
     }
 
+    /** The value of a text that is one name or one string. */
+    public static String valueOf(String sql) {
+        return significant(sql).get(0).value();
+    }
+
     private Kind scan() {
         char first = sql.charAt(position);
         if (Character.isWhitespace(first)) {

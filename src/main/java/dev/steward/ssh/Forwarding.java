@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.sshd.client.channel.ChannelDirectTcpip;
 import org.apache.sshd.client.session.ClientSession;
 import org.apache.sshd.common.SshConstants;
@@ -72,17 +73,14 @@ record Forwarding(SshSettings settings, SshdSocketAddress target, Duration timeo
     private Failure blocked(Exception error) {
         String server = "The SSH server " + settings.address();
         String address = ConnectionSettings.address(target.getHostName(), target.getPort());
-        for (Throwable cause = error; cause != null; cause = cause.getCause()) {
-            if (cause instanceof SshChannelOpenException refusal) {
-                return refusal.getReasonCode() == SshConstants.SSH_OPEN_ADMINISTRATIVELY_PROHIBITED
-                        ? new Failure(
-                                server + " does not allow forwarding to " + address + ".",
-                                "Ask its administrator about AllowTcpForwarding and PermitOpen.")
-                        : new Failure(
-                                server + " cannot reach " + address + ".",
-                                ifUnreachable,
-                                SshLogin.rootMessageOf(refusal));
-            }
+        SshChannelOpenException refusal = ExceptionUtils.throwableOfType(error, SshChannelOpenException.class);
+        if (refusal != null) {
+            return refusal.getReasonCode() == SshConstants.SSH_OPEN_ADMINISTRATIVELY_PROHIBITED
+                    ? new Failure(
+                            server + " does not allow forwarding to " + address + ".",
+                            "Ask its administrator about AllowTcpForwarding and PermitOpen.")
+                    : new Failure(
+                            server + " cannot reach " + address + ".", ifUnreachable, SshLogin.rootMessageOf(refusal));
         }
         return new Failure(
                 server + " opened no connection to " + address + ".",

@@ -18,18 +18,8 @@ import org.apache.sshd.common.NamedResource;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code ~/.ssh/config} says about one host. As in OpenSSH, what was typed wins, and then the first line. */
-final class HostConfig {
+record HostConfig(SshSettings typed, Path folder, List<ConfigLine> lines) {
     private static final Pattern PLACEHOLDER = Pattern.compile("%.?|\\$\\{|^~");
-
-    private final SshSettings typed;
-    private final Path folder;
-    private final List<ConfigLine> lines;
-
-    HostConfig(SshSettings typed, Path folder, List<ConfigLine> lines) {
-        this.typed = typed;
-        this.folder = folder;
-        this.lines = lines;
-    }
 
     /** Refuses a host that OpenSSH would reach or check in a way that Steward cannot. */
     static HostConfig read(SshSettings typed, Path folder) {
@@ -177,23 +167,16 @@ final class HostConfig {
 
     private Map<String, String> placeholders() {
         String home = LocalFiles.parentOf(folder).toString();
+        String alias = first("HostKeyAlias").map(ConfigLine::value).orElse(typed.host());
         return Map.of(
-                "~",
-                home,
-                "%d",
-                home,
-                "%h",
-                host(),
-                "%n",
-                typed.host(),
-                "%p",
-                String.valueOf(port()),
-                "%r",
-                user(),
-                "%u",
-                SshSettings.localUser(),
-                "%k",
-                first("HostKeyAlias").map(ConfigLine::value).orElse(typed.host()));
+                "~", home,
+                "%d", home,
+                "%h", host(),
+                "%n", typed.host(),
+                "%p", String.valueOf(port()),
+                "%r", user(),
+                "%u", SshSettings.localUser(),
+                "%k", alias);
     }
 
     private static String fill(ConfigLine line, String text, Map<String, String> values) {

@@ -53,12 +53,7 @@ final class KeyFiles {
             // Reported below without the library's message, which could quote the key.
         }
         if (keys.isEmpty() && encrypted.get()) {
-            throw new SecretRefused(
-                    LoginSecret.SSH_SECRET,
-                    passphrase.isEmpty()
-                            ? "The SSH key " + file + " needs a passphrase."
-                            : "The passphrase does not open the SSH key " + file + ".",
-                    "Type the passphrase in, or set " + LoginSecret.SSH_SECRET.variable() + ".");
+            throw SecretRefused.ofLocked("SSH key " + file, LoginSecret.SSH_SECRET, passphrase);
         }
         if (keys.isEmpty()) {
             throw text.matches("(?s)(ssh|ecdsa)-.*")
@@ -82,8 +77,7 @@ final class KeyFiles {
             String text = TextFile.read(file, MAX_BYTES);
             Matcher privateKey = OPENSSH.matcher(text);
             if (!privateKey.find()) {
-                return Optional.ofNullable(PublicKeyEntry.parsePublicKeyEntry(text.strip())
-                        .resolvePublicKey(null, Map.of(), PublicKeyEntryResolver.IGNORING));
+                return publicKeyAs(text.strip());
             }
             // The public key is not encrypted. It follows the cipher, the derivation, its options and a count.
             var fields = new ByteArrayBuffer(Base64.getMimeDecoder().decode(privateKey.group(1)));
@@ -93,6 +87,16 @@ final class KeyFiles {
             fields.getBytes();
             fields.getInt();
             return Optional.of(fields.getPublicKey());
+        } catch (IOException | RuntimeException unusable) {
+            return Optional.empty();
+        }
+    }
+
+    /** Takes a key's type and its Base64, as in {@code authorized_keys}. */
+    static Optional<PublicKey> publicKeyAs(String text) {
+        try {
+            return Optional.ofNullable(PublicKeyEntry.parsePublicKeyEntry(text)
+                    .resolvePublicKey(null, Map.of(), PublicKeyEntryResolver.IGNORING));
         } catch (IOException | GeneralSecurityException | RuntimeException unusable) {
             return Optional.empty();
         }

@@ -9,20 +9,16 @@ import dev.steward.profile.UnknownHostKey;
 import dev.steward.storage.Content;
 import dev.steward.storage.LocalFiles;
 import dev.steward.storage.LockFile;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.security.PublicKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.sshd.client.config.hosts.KnownHostHashValue;
 import org.apache.sshd.common.config.keys.KeyUtils;
 import org.apache.sshd.common.config.keys.OpenSshCertificate;
 import org.apache.sshd.common.config.keys.PublicKeyEntry;
-import org.apache.sshd.common.config.keys.PublicKeyEntryResolver;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,14 +103,13 @@ final class KnownHosts {
 
     private void add(PublicKey key) {
         synchronized (KnownHosts.class) {
-            LockFile.exclusive(own.resolveSibling("known_hosts.lock"), Job.unwatched())
-                    .during(() -> {
-                        String before = LocalFiles.readText(own)
-                                .map(text -> text.stripTrailing() + "\n")
-                                .orElse("");
-                        LocalFiles.write(
-                                own, Content.of(before + pattern() + " " + PublicKeyEntry.toString(key) + "\n"));
-                    });
+            LockFile lock = LockFile.exclusive(own.resolveSibling("known_hosts.lock"), Job.unwatched());
+            lock.during(() -> {
+                String before = LocalFiles.readText(own)
+                        .map(text -> text.stripTrailing() + "\n")
+                        .orElse("");
+                LocalFiles.write(own, Content.of(before + pattern() + " " + PublicKeyEntry.toString(key) + "\n"));
+            });
         }
     }
 
@@ -129,11 +124,8 @@ final class KnownHosts {
             String[] fields = lines.get(at).strip().split("\\s+", -1);
             int hosts = fields[0].startsWith("@") ? 1 : 0;
             if (fields.length >= hosts + 3 && !fields[0].startsWith("#") && matches(fields[hosts])) {
-                known.add(new Known(
-                        file,
-                        at + 1,
-                        hosts == 0 ? "" : fields[0].substring(1),
-                        keyIn(fields[hosts + 1] + " " + fields[hosts + 2])));
+                Optional<PublicKey> key = KeyFiles.publicKeyAs(fields[hosts + 1] + " " + fields[hosts + 2]);
+                known.add(new Known(file, at + 1, hosts == 0 ? "" : fields[0].substring(1), key.orElse(null)));
             }
         }
     }
@@ -148,14 +140,5 @@ final class KnownHosts {
             }
         }
         return ConfigReader.matches(List.of(hosts.split(",", -1)), pattern());
-    }
-
-    private static @Nullable PublicKey keyIn(String text) {
-        try {
-            return PublicKeyEntry.parsePublicKeyEntry(text)
-                    .resolvePublicKey(null, Map.of(), PublicKeyEntryResolver.IGNORING);
-        } catch (IOException | GeneralSecurityException | RuntimeException unusable) {
-            return null;
-        }
     }
 }

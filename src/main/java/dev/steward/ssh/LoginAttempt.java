@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.sshd.client.ClientBuilder;
 import org.apache.sshd.client.auth.UserAuthFactory;
 import org.apache.sshd.client.auth.keyboard.UserAuthKeyboardInteractiveFactory;
@@ -67,10 +68,9 @@ final class LoginAttempt {
 
     /** Empty if the login failed for another reason than these credentials. */
     Optional<Failure> refusalIn(Exception error, boolean isJumpHost) {
-        for (Throwable cause = error; cause != null; cause = cause.getCause()) {
-            if (cause instanceof KeyRefused byAgent) {
-                return Optional.of(byAgent);
-            }
+        KeyRefused byAgent = ExceptionUtils.throwableOfType(error, KeyRefused.class);
+        if (byAgent != null) {
+            return Optional.of(byAgent);
         }
         boolean exhausted = error instanceof SshException refusal
                 && refusal.getDisconnectCode() == SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE;
@@ -82,10 +82,10 @@ final class LoginAttempt {
     private Failure refusal(boolean isJumpHost, boolean tooManyAttempts) {
         String refused = (isJumpHost ? "The jump host " : "The SSH server ") + server.address() + " refused ";
         if (server.key() != null) {
+            String fingerprint =
+                    KeyUtils.getFingerPrint(offered.get(offered.size() - 1).shown());
             return new KeyRefused(
-                    refused + "the key " + server.key() + " ("
-                            + KeyUtils.getFingerPrint(
-                                    offered.get(offered.size() - 1).shown()) + ") for user " + server.user() + ".",
+                    refused + "the key " + server.key() + " (" + fingerprint + ") for user " + server.user() + ".",
                     "Check the user name, and that the public key is in that user's authorized_keys.");
         }
         List<String> sources =

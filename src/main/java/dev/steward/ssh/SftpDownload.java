@@ -27,13 +27,8 @@ final class SftpDownload extends InputStream {
             long length,
             String location,
             Runnable onClose) {
-        raw = new SftpInputStreamAsync(
-                (AbstractSftpClient) client,
-                (int) Math.max(SftpClient.MIN_READ_BUFFER_SIZE, Math.min(length, REQUEST_BYTES)),
-                offset,
-                offset + length,
-                location,
-                file);
+        int request = (int) Math.max(SftpClient.MIN_READ_BUFFER_SIZE, Math.min(length, REQUEST_BYTES));
+        raw = new SftpInputStreamAsync((AbstractSftpClient) client, request, offset, offset + length, location, file);
         remaining = length;
         this.location = location;
         this.onClose = onClose;

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.commons.io.output.TaggedOutputStream;
 import org.apache.sshd.sftp.client.SftpClient;
@@ -22,26 +23,13 @@ import org.apache.sshd.sftp.client.impl.SftpOutputStreamAsync;
 import org.apache.sshd.sftp.common.SftpException;
 
 /** File operations that take several SFTP requests. Like local backups, what they create is private to the user. */
-final class SftpFiles {
+record SftpFiles(SftpClient client) {
     private static final int PRIVATE_FILE = 0b110_000_000;
     private static final int PRIVATE_FOLDER = 0b111_000_000;
 
-    private final SftpClient client;
-
-    SftpFiles(SftpClient client) {
-        this.client = client;
-    }
-
     /** Follows links. Empty if there is no such file or folder. */
     Optional<Attributes> stat(String path) throws IOException {
-        try {
-            return Optional.of(client.stat(path));
-        } catch (IOException e) {
-            if (SftpErrors.isAbsent(e)) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return unlessAbsent(() -> client.stat(path));
     }
 
     /** Does not follow links. */
@@ -58,14 +46,7 @@ final class SftpFiles {
     }
 
     List<DirEntry> listIfThere(String folder) throws IOException {
-        try {
-            return list(folder);
-        } catch (IOException e) {
-            if (SftpErrors.isAbsent(e)) {
-                return List.of();
-            }
-            throw e;
-        }
+        return unlessAbsent(() -> list(folder)).orElse(List.of());
     }
 
     /** Creates the folders above it too. False if the name is taken. The server creates a folder for only one of many callers. */
@@ -162,6 +143,17 @@ final class SftpFiles {
             client.setStat(path, new Attributes().perms(permissions));
         } catch (SftpException unsupported) {
             // Some servers, such as those in front of an object store, have no permissions.
+        }
+    }
+
+    private static <T> Optional<T> unlessAbsent(IOSupplier<T> request) throws IOException {
+        try {
+            return Optional.of(request.get());
+        } catch (IOException e) {
+            if (SftpErrors.isAbsent(e)) {
+                return Optional.empty();
+            }
+            throw e;
         }
     }
 

@@ -13,13 +13,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOFunction;
 import org.apache.sshd.sftp.client.SftpClient;
 import org.apache.sshd.sftp.client.SftpClient.Attributes;
 import org.apache.sshd.sftp.client.SftpClient.DirEntry;
@@ -30,10 +28,6 @@ public final class SftpStorage implements Storage, AutoCloseable {
 
     private final SftpAddress address;
     private final SftpConnection connection;
-
-    private interface Request<T> {
-        T send(SftpFiles files) throws IOException;
-    }
 
     SftpStorage(SftpAddress address, Folders folders, Duration idleLimit) {
         this.address = address;
@@ -64,13 +58,19 @@ public final class SftpStorage implements Storage, AutoCloseable {
     }
 
     @Override
-    public List<String> prefixes() {
-        return children(Attributes::isDirectory);
-    }
-
-    @Override
-    public List<String> files() {
-        return children(Attributes::isRegularFile);
+    public Top top() {
+        return asking("list", "", files -> {
+            var folders = new ArrayList<String>();
+            var others = new ArrayList<String>();
+            for (DirEntry entry : files.list(address.path())) {
+                Optional<Attributes> target = entry.getAttributes().isSymbolicLink()
+                        ? files.stat(pathOf(entry.getFilename()))
+                        : Optional.of(entry.getAttributes());
+                target.filter(Attributes::isDirectory).ifPresent(any -> folders.add(entry.getFilename()));
+                target.filter(Attributes::isRegularFile).ifPresent(any -> others.add(entry.getFilename()));
+            }
+            return new Top(folders, others);
+        });
     }
 
     /** Lists the folders of each level at the same time, because each listing takes several round trips. */
@@ -120,13 +120,8 @@ public final class SftpStorage implements Storage, AutoCloseable {
             Attributes found = client.stat(file);
             if (found.isRegularFile()) {
                 long start = Math.min(offset, found.getSize());
-                download = new SftpDownload(
-                        client,
-                        file,
-                        start,
-                        Math.min(length, found.getSize() - start),
-                        locationOf(key),
-                        connection::release);
+                long count = Math.min(length, found.getSize() - start);
+                download = new SftpDownload(client, file, start, count, locationOf(key), connection::release);
             }
             return Optional.ofNullable(download);
         } catch (IOException | IllegalStateException e) {
@@ -143,13 +138,14 @@ public final class SftpStorage implements Storage, AutoCloseable {
     }
 
     @Override
-    public OptionalLong size(String key) {
-        return file(key).stream().mapToLong(Attributes::getSize).findFirst();
-    }
-
-    @Override
-    public Optional<Instant> modifiedAt(String key) {
-        return file(key).map(Attributes::getModifyTime).map(FileTime::toInstant);
+    public Optional<Stat> stat(String key) {
+        return asking("read", key, files -> files.stat(pathOf(key)))
+                .filter(Attributes::isRegularFile)
+                .map(file -> new Stat(
+                        file.getSize(),
+                        Optional.ofNullable(file.getModifyTime())
+                                .map(FileTime::toInstant)
+                                .orElse(null)));
     }
 
     @Override
@@ -177,25 +173,6 @@ public final class SftpStorage implements Storage, AutoCloseable {
     @Override
     public void close() {
         connection.close();
-    }
-
-    private Optional<Attributes> file(String key) {
-        return asking("read", key, files -> files.stat(pathOf(key))).filter(Attributes::isRegularFile);
-    }
-
-    private List<String> children(Predicate<Attributes> kind) {
-        return asking("list", "", files -> {
-            var names = new ArrayList<String>();
-            for (DirEntry entry : files.list(address.path())) {
-                Optional<Attributes> target = entry.getAttributes().isSymbolicLink()
-                        ? files.stat(pathOf(entry.getFilename()))
-                        : Optional.of(entry.getAttributes());
-                if (target.filter(kind).isPresent()) {
-                    names.add(entry.getFilename());
-                }
-            }
-            return names.stream().sorted().toList();
-        });
     }
 
     private void requireWritable(SftpFiles files) {
@@ -226,10 +203,10 @@ public final class SftpStorage implements Storage, AutoCloseable {
         }
     }
 
-    private <T> T asking(String attempt, String key, Request<T> request) {
+    private <T> T asking(String attempt, String key, IOFunction<SftpFiles, T> request) {
         SftpClient client = acquire();
         try {
-            return request.send(new SftpFiles(client));
+            return request.apply(new SftpFiles(client));
         } catch (IOException e) {
             throw SftpErrors.translate(e, attempt, locationOf(key));
         } catch (IllegalStateException e) {

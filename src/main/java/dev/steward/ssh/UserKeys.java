@@ -77,12 +77,7 @@ final class UserKeys {
                 throw requireNonNull(unreadable.get(file));
             }
             for (Identity identity : plain) {
-                Stream.concat(
-                                Stream.concat(
-                                                config.certificateFiles().stream(),
-                                                Stream.of(Path.of(file + "-cert.pub")))
-                                        .flatMap(certificate -> KeyFiles.publicKeyIn(certificate).stream()),
-                                inAgent.stream())
+                Stream.concat(certificatesFor(file), inAgent.stream())
                         .filter(key -> key instanceof OpenSshCertificate && isSame(key, identity.shown))
                         .forEach(certificate ->
                                 offered.add(new Identity(identity.source, certificate, identity.signer)));
@@ -94,6 +89,11 @@ final class UserKeys {
             inAgent.forEach(key -> offered.add(inAgent(Identity.AGENT, key, agent)));
         }
         return offered;
+    }
+
+    private Stream<PublicKey> certificatesFor(Path key) {
+        return Stream.concat(config.certificateFiles().stream(), Stream.of(Path.of(key + "-cert.pub")))
+                .flatMap(file -> KeyFiles.publicKeyIn(file).stream());
     }
 
     private List<Identity> identitiesOf(Path file, Agent agent, List<PublicKey> inAgent) {

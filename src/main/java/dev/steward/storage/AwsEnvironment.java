@@ -65,10 +65,10 @@ final class AwsEnvironment {
                 .socketTimeout(Duration.ofSeconds(60));
         List<Path> bundles = Stream.concat(
                         settings.caBundles().stream(),
-                        given("", "AWS_CA_BUNDLE").or(() -> inProfile("ca_bundle")).map(TypedPath::of).stream())
+                        variable("AWS_CA_BUNDLE").or(() -> inProfile("ca_bundle")).map(TypedPath::of).stream())
                 .toList();
         if (!bundles.isEmpty()) {
-            TrustManager[] trust = CaBundles.trusting(bundles);
+            TrustManager[] trust = {CaBundles.trustingAlso(bundles)};
             http.tlsTrustManagersProvider(() -> trust);
         }
         endpoint.ifPresent(builder::endpointOverride);
@@ -94,27 +94,20 @@ final class AwsEnvironment {
     }
 
     private ProfileFile readProfiles() {
-        Path folder = Path.of(given("", "HOME").orElse(System.getProperty("user.home")), ".aws");
+        Path folder = Path.of(variable("HOME").orElse(System.getProperty("user.home")), ".aws");
         ProfileFile.Aggregator all = ProfileFile.aggregator();
-        add(
-                all,
-                given("", "AWS_SHARED_CREDENTIALS_FILE").map(Path::of).orElse(folder.resolve("credentials")),
-                ProfileFile.Type.CREDENTIALS);
-        add(
-                all,
-                given("", "AWS_CONFIG_FILE").map(Path::of).orElse(folder.resolve("config")),
-                ProfileFile.Type.CONFIGURATION);
+        add(all, "AWS_SHARED_CREDENTIALS_FILE", folder.resolve("credentials"), ProfileFile.Type.CREDENTIALS);
+        add(all, "AWS_CONFIG_FILE", folder.resolve("config"), ProfileFile.Type.CONFIGURATION);
         return all.build();
     }
 
-    private static void add(ProfileFile.Aggregator all, Path file, ProfileFile.Type type) {
+    private void add(ProfileFile.Aggregator all, String variable, Path usual, ProfileFile.Type type) {
+        Path file = variable(variable).map(Path::of).orElse(usual);
         if (Files.isRegularFile(file)) {
             try {
-                all.addFile(ProfileFile.builder()
-                        .content(new ByteArrayInputStream(
-                                TextFile.read(file, 4_000_000).getBytes(UTF_8)))
-                        .type(type)
-                        .build());
+                var text =
+                        new ByteArrayInputStream(TextFile.read(file, 4_000_000).getBytes(UTF_8));
+                all.addFile(ProfileFile.builder().content(text).type(type).build());
             } catch (IllegalArgumentException e) {
                 throw new BadInput(
                         file + " is not a valid file of AWS profiles.", "Correct the file, or move it away.");

@@ -1,6 +1,7 @@
 package dev.steward.storage;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
 
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
@@ -36,15 +37,9 @@ import software.amazon.awssdk.services.sts.auth.StsWebIdentityTokenFileCredentia
  * Chooses among the SDK's credential providers, which fetch and renew the keys. The SDK's own choice is not used: its clients for
  * roles and single sign-on would ignore the CA bundle, and it asks the instance metadata service for keys and for the region.
  */
-final class AwsLogin {
+record AwsLogin(AwsEnvironment aws) {
     private static final String METADATA_SWITCH = "AWS_EC2_METADATA_DISABLED";
     private static final String SESSION_NAME = "steward";
-
-    private final AwsEnvironment aws;
-
-    AwsLogin(AwsEnvironment aws) {
-        this.aws = aws;
-    }
 
     /** Fetches the first keys at once, so that a login that does not work fails here. */
     AwsCredentialsProvider credentialsFor(S3Settings settings) {
@@ -57,10 +52,8 @@ final class AwsLogin {
 
     private AwsCredentialsProvider find(S3Settings settings) {
         if (!settings.accessKeyId().isEmpty()) {
-            return keys(
-                    settings.accessKeyId(),
-                    Optional.of(settings.secretKey().reveal()).filter(secret -> !secret.isBlank()),
-                    Optional.empty());
+            Optional<String> secret = Optional.of(settings.secretKey().reveal()).filter(not(String::isBlank));
+            return keys(settings.accessKeyId(), secret, Optional.empty());
         }
         Optional<AwsCredentialsProvider> inVariables =
                 settings.profile().isEmpty() ? keysInVariables().or(this::webIdentityInVariables) : Optional.empty();
@@ -141,13 +134,10 @@ final class AwsLogin {
                                         "Set " + METADATA_SWITCH + "=false, or choose another profile.")));
                     default -> Optional.empty();
                 };
-        return role(
-                source.orElseThrow(() -> new NeedsSecret(
-                        "The AWS profile " + profile.name() + " has no keys with which to assume its role.",
-                        "Check its source_profile or credential_source.")),
-                arn,
-                session,
-                profile.property("external_id").orElse(null));
+        AwsCredentialsProvider keys = source.orElseThrow(() -> new NeedsSecret(
+                "The AWS profile " + profile.name() + " has no keys with which to assume its role.",
+                "Check its source_profile or credential_source."));
+        return role(keys, arn, session, profile.property("external_id").orElse(null));
     }
 
     private AwsCredentialsProvider role(

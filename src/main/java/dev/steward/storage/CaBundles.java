@@ -18,34 +18,40 @@ import java.util.Collection;
 import java.util.List;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509TrustManager;
+import javax.net.ssl.X509ExtendedTrustManager;
 
 /** Files with the certificates of an organisation's own authorities. */
-final class CaBundles {
+public final class CaBundles {
     private CaBundles() {}
 
     /** Trusts the certificates in the files, and those that Java trusts. */
-    static TrustManager[] trusting(List<Path> bundles) {
+    static TrustManager trustingAlso(List<Path> bundles) {
+        var all = new ArrayList<Certificate>(List.of(trustingOnly(List.of()).getAcceptedIssuers()));
+        bundles.forEach(bundle -> all.addAll(certificatesIn(bundle)));
+        return trustingOnly(all);
+    }
+
+    /** Without any issuers, it trusts those that Java trusts. */
+    public static X509ExtendedTrustManager trustingOnly(List<? extends Certificate> issuers) {
         try {
-            var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init((KeyStore) null);
-            var all = new ArrayList<Certificate>(
-                    List.of(((X509TrustManager) factory.getTrustManagers()[0]).getAcceptedIssuers()));
-            bundles.forEach(bundle -> all.addAll(certificatesIn(bundle)));
             KeyStore store = KeyStore.getInstance("PKCS12");
             store.load(null, null);
-            for (Certificate certificate : all) {
+            for (Certificate certificate : issuers) {
                 store.setCertificateEntry("issuer-" + store.size(), certificate);
             }
-            factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(store);
-            return factory.getTrustManagers();
+            var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            factory.init(issuers.isEmpty() ? null : store);
+            return (X509ExtendedTrustManager) factory.getTrustManagers()[0];
         } catch (GeneralSecurityException | IOException e) {
-            throw new Failure(
-                    "Java cannot set up TLS.",
-                    "Check Java's trust store and security settings.",
-                    String.valueOf(e.getMessage()));
+            throw noTls(e);
         }
+    }
+
+    public static Failure noTls(Exception cause) {
+        return new Failure(
+                "Java cannot set up TLS.",
+                "Check Java's trust store and security settings.",
+                String.valueOf(cause.getMessage()));
     }
 
     private static Collection<? extends Certificate> certificatesIn(Path bundle) {

@@ -10,11 +10,9 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.input.BoundedInputStream;
@@ -38,21 +36,10 @@ public final class FolderStorage implements Storage {
     }
 
     @Override
-    public List<String> prefixes() {
-        return children(Files::isDirectory);
-    }
-
-    @Override
-    public List<String> files() {
-        return children(Files::isRegularFile);
-    }
-
-    private List<String> children(Predicate<Path> kind) {
-        try (Stream<Path> children = Files.list(root)) {
-            return children.filter(kind)
-                    .map(child -> child.getFileName().toString())
-                    .sorted()
-                    .toList();
+    public Top top() {
+        try (Stream<Path> listing = Files.list(root)) {
+            List<Path> children = listing.toList();
+            return new Top(namesAmong(children, Files::isDirectory), namesAmong(children, Files::isRegularFile));
         } catch (IOException e) {
             throw new FileFailure("read", root, e);
         }
@@ -109,24 +96,15 @@ public final class FolderStorage implements Storage {
     }
 
     @Override
-    public OptionalLong size(String key) {
-        Path file = pathOf(key);
-        try {
-            return Files.isRegularFile(file) ? OptionalLong.of(Files.size(file)) : OptionalLong.empty();
-        } catch (NoSuchFileException justDeleted) {
-            return OptionalLong.empty();
-        } catch (IOException e) {
-            throw new FileFailure("read", file, e);
-        }
-    }
-
-    @Override
-    public Optional<Instant> modifiedAt(String key) {
+    public Optional<Stat> stat(String key) {
         Path file = pathOf(key);
         try {
             return Files.isRegularFile(file)
-                    ? Optional.of(Files.getLastModifiedTime(file).toInstant())
+                    ? Optional.of(new Stat(
+                            Files.size(file), Files.getLastModifiedTime(file).toInstant()))
                     : Optional.empty();
+        } catch (NoSuchFileException justDeleted) {
+            return Optional.empty();
         } catch (IOException e) {
             throw new FileFailure("read", file, e);
         }
@@ -148,5 +126,12 @@ public final class FolderStorage implements Storage {
         } catch (InvalidPathException e) {
             throw new BadInput("\"" + key + "\" cannot be a file's name on this system.", "Check the name.");
         }
+    }
+
+    private static List<String> namesAmong(List<Path> paths, Predicate<Path> kind) {
+        return paths.stream()
+                .filter(kind)
+                .map(path -> path.getFileName().toString())
+                .toList();
     }
 }

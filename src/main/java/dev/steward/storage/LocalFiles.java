@@ -90,6 +90,16 @@ public final class LocalFiles {
         }
     }
 
+    /** For scratch data too. It creates the folders above the new place. */
+    public static void move(Path from, Path to) {
+        try {
+            Files.createDirectories(parentOf(to), privateFolder());
+            Files.move(from, to);
+        } catch (IOException e) {
+            throw new FileFailure("write to", to, e);
+        }
+    }
+
     /** Empty if there is no such file. */
     public static Optional<String> readText(Path file) {
         try {

@@ -2,25 +2,25 @@ package dev.steward.storage;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /** Storage in memory, for a few small objects that Steward makes up itself. */
 public final class MemoryStorage implements Storage {
     private final String location;
-    private final Map<String, byte[]> objects = new ConcurrentSkipListMap<>();
-    private final Map<String, Instant> times = new ConcurrentHashMap<>();
+    private final Map<String, Stored> objects = new ConcurrentSkipListMap<>();
     private final Set<String> claims = ConcurrentHashMap.newKeySet();
+
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Stored(byte[] bytes, Instant written) {}
 
     /** Messages name the storage by this location. */
     public MemoryStorage(String location) {
@@ -38,23 +38,11 @@ public final class MemoryStorage implements Storage {
     }
 
     @Override
-    public List<String> prefixes() {
-        return objects.keySet().stream()
-                .filter(key -> key.contains("/"))
-                .map(key -> key.substring(0, key.indexOf('/')))
-                .distinct()
-                .sorted()
-                .toList();
-    }
-
-    @Override
-    public List<String> files() {
-        return objects.keySet().stream().filter(key -> !key.contains("/")).toList();
-    }
-
-    @Override
-    public Optional<Instant> modifiedAt(String key) {
-        return Optional.ofNullable(times.get(key)).filter(time -> exists(key));
+    public Top top() {
+        List<String> files =
+                objects.keySet().stream().filter(key -> !key.contains("/")).toList();
+        Stream<String> below = objects.keySet().stream().filter(key -> key.contains("/"));
+        return new Top(below.map(key -> key.substring(0, key.indexOf('/'))).toList(), files);
     }
 
     @Override
@@ -72,27 +60,22 @@ public final class MemoryStorage implements Storage {
     @Override
     public Optional<InputStream> open(String key, long offset, long length) {
         return Optional.ofNullable(objects.get(requireInside(key)))
+                .map(Stored::bytes)
                 .map(bytes -> new ByteArrayInputStream(
                         bytes, (int) Math.min(offset, bytes.length), (int) Math.min(length, bytes.length)));
     }
 
     @Override
-    public OptionalLong size(String key) {
-        return Stream.ofNullable(objects.get(requireInside(key)))
-                .mapToLong(bytes -> bytes.length)
-                .findFirst();
+    public Optional<Stat> stat(String key) {
+        return Optional.ofNullable(objects.get(requireInside(key)))
+                .map(file -> new Stat(file.bytes.length, file.written));
     }
 
     @Override
     public void write(String key, Content content) {
         var bytes = new ByteArrayOutputStream();
-        try {
-            content.writeTo(bytes);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        objects.put(requireInside(key), bytes.toByteArray());
-        times.put(key, Instant.now());
+        Uncheck.run(() -> content.writeTo(bytes));
+        objects.put(requireInside(key), new Stored(bytes.toByteArray(), Instant.now()));
     }
 
     @Override

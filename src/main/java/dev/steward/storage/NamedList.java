@@ -1,6 +1,7 @@
 package dev.steward.storage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
@@ -28,28 +29,17 @@ import java.util.function.Supplier;
 /**
  * A versioned JSON file with a list of objects that each have a {@code name}. A damaged file is renamed and reported. A file from a
  * newer Steward is refused and left in place.
+ *
+ * @param parser throws {@link BadInput} for an invalid entry
  */
-public final class NamedList<T> {
+public record NamedList<T>(Path file, String field, int format, Function<JsonNode, T> parser) {
     private static final int MAX_BYTES = 64_000_000;
     private static final String ASIDE = ".damaged-";
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    private final Path file;
-    private final String field;
-    private final int format;
-    private final Function<JsonNode, T> parser;
-
     /** The JSON is kept, so that saving one entry does not change the others. */
     private record Entry<T>(String name, JsonNode json, T value) {}
-
-    /** @param parser throws {@link BadInput} for an invalid entry */
-    public NamedList(Path file, String field, int format, Function<JsonNode, T> parser) {
-        this.file = file;
-        this.field = field;
-        this.format = format;
-        this.parser = parser;
-    }
 
     /** The entry that was saved last comes first. */
     public List<T> read() {
@@ -93,12 +83,9 @@ public final class NamedList<T> {
                     all.add(entry.json());
                 }
             }
-            LocalFiles.write(
-                    file,
-                    Content.of(JsonWriter.indented(JsonWriter.object()
-                                    .put("format", format)
-                                    .set(field, JsonWriter.array(all, entry -> entry)))
-                            + "\n"));
+            ObjectNode json = JsonWriter.object().put("format", format);
+            json.putArray(field).addAll(all);
+            LocalFiles.write(file, Content.of(JsonWriter.indented(json) + "\n"));
             return removed;
         });
     }

@@ -2,10 +2,8 @@ package dev.steward.storage;
 
 import dev.steward.failure.Refusal;
 import java.io.InputStream;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** A view of another storage. It passes on every read that it does not override, and refuses every write. */
 public interface ReadOnlyStorage extends Storage {
@@ -22,13 +20,8 @@ public interface ReadOnlyStorage extends Storage {
     }
 
     @Override
-    default List<String> prefixes() {
-        return source().prefixes();
-    }
-
-    @Override
-    default List<String> files() {
-        return source().files();
+    default Top top() {
+        return source().top();
     }
 
     @Override
@@ -42,13 +35,8 @@ public interface ReadOnlyStorage extends Storage {
     }
 
     @Override
-    default OptionalLong size(String key) {
-        return source().size(key);
-    }
-
-    @Override
-    default Optional<Instant> modifiedAt(String key) {
-        return source().modifiedAt(key);
+    default Optional<Stat> stat(String key) {
+        return source().stat(key);
     }
 
     @Override

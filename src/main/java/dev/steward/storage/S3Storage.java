@@ -1,39 +1,38 @@
 package dev.steward.storage;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import java.io.InputStream;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Storage under a prefix of an S3 bucket. */
 public final class S3Storage implements Storage {
     private static final String CLAIM = "steward-claim-";
     private static final int RANGE_NOT_SATISFIABLE = 416;
 
-    private final S3Client client;
+    private final CompletableFuture<S3Client> building;
     private final String bucket;
     private final String root;
 
@@ -47,7 +46,7 @@ public final class S3Storage implements Storage {
         }
         bucket = parts.group(1);
         root = requireNonNullElse(parts.group(2), "");
-        client = S3Clients.build(settings, environment);
+        building = S3Clients.start(settings, environment);
     }
 
     @Override
@@ -61,37 +60,17 @@ public final class S3Storage implements Storage {
     }
 
     @Override
-    public List<String> prefixes() {
-        return asking(
-                "list",
-                "",
-                () -> client
-                        .listObjectsV2Paginator(
-                                list -> list.bucket(bucket).prefix(base()).delimiter("/"))
-                        .commonPrefixes()
-                        .stream()
-                        .map(common -> common.prefix()
-                                .substring(base().length(), common.prefix().length() - 1))
-                        .filter(prefix -> !prefix.isEmpty())
-                        .sorted()
-                        .toList());
-    }
-
-    @Override
-    public List<String> files() {
-        return asking(
-                "list",
-                "",
-                () ->
-                        client
-                                .listObjectsV2Paginator(list ->
-                                        list.bucket(bucket).prefix(base()).delimiter("/"))
-                                .contents()
-                                .stream()
-                                .map(object -> object.key().substring(base().length()))
-                                .filter(key -> !key.isEmpty() && !key.contains("/"))
-                                .sorted()
-                                .toList());
+    public Top top() {
+        var prefixes = new ArrayList<String>();
+        var files = new ArrayList<String>();
+        list("", "/", page -> {
+            page.commonPrefixes()
+                    .forEach(common -> prefixes.add(keyOf(common.prefix()).replaceFirst("/$", "")));
+            page.contents().forEach(object -> files.add(keyOf(object.key())));
+        });
+        prefixes.removeIf(String::isEmpty);
+        files.removeIf(key -> key.isEmpty() || key.contains("/"));
+        return new Top(prefixes, files);
     }
 
     @Override
@@ -101,20 +80,12 @@ public final class S3Storage implements Storage {
 
     @Override
     public Map<String, Long> sizes(String prefix) {
-        return asking(
-                "list",
-                prefix,
-                () ->
-                        client
-                                .listObjectsV2Paginator(
-                                        list -> list.bucket(bucket).prefix(fullKey(prefix) + "/"))
-                                .contents()
-                                .stream()
-                                .collect(toMap(
-                                        object -> object.key().substring(base().length()),
-                                        S3Object::size,
-                                        (first, again) -> again,
-                                        LinkedHashMap::new)));
+        var sizes = new LinkedHashMap<String, Long>();
+        list(
+                requireInside(prefix),
+                null,
+                page -> page.contents().forEach(object -> sizes.put(keyOf(object.key()), object.size())));
+        return sizes;
     }
 
     /** Not every store honours a conditional write, so a claim counts only once a listing shows it alone. */
@@ -137,8 +108,8 @@ public final class S3Storage implements Storage {
         return asking("read", key, () -> {
             try {
                 return Optional.of(new S3Download(
-                        more -> client.getObject(
-                                get -> more.accept(get.bucket(bucket).key(fullKey(key)))),
+                        more -> client().getObject(
+                                        get -> more.accept(get.bucket(bucket).key(fullKey(key)))),
                         offset,
                         length));
             } catch (NoSuchKeyException absent) {
@@ -153,35 +124,24 @@ public final class S3Storage implements Storage {
         });
     }
 
-    @Override
-    public OptionalLong size(String key) {
-        return find(key).stream().mapToLong(S3Object::size).findFirst();
-    }
-
-    @Override
-    public Optional<Instant> modifiedAt(String key) {
-        return find(key).map(S3Object::lastModified);
-    }
-
     /** By a listing, because the answer to HEAD does not tell a missing key from a missing bucket. */
-    private Optional<S3Object> find(String key) {
-        return asking(
+    @Override
+    public Optional<Stat> stat(String key) {
+        ListObjectsV2Response first = asking(
                 "list",
                 key,
-                () ->
-                        client
-                                .listObjectsV2(list ->
-                                        list.bucket(bucket).prefix(fullKey(key)).maxKeys(1))
-                                .contents()
-                                .stream()
-                                .filter(object -> object.key().equals(fullKey(key)))
-                                .findFirst());
+                () -> client().listObjectsV2(
+                                list -> list.bucket(bucket).prefix(fullKey(key)).maxKeys(1)));
+        return first.contents().stream()
+                .filter(object -> object.key().equals(fullKey(key)))
+                .findFirst()
+                .map(object -> new Stat(object.size(), object.lastModified()));
     }
 
     @Override
     public void write(String key, Content content) {
         asking("write", key, () -> {
-            new S3Upload(client, bucket, fullKey(key)).send(content);
+            new S3Upload(client(), bucket, fullKey(key)).send(content);
             return key;
         });
     }
@@ -191,17 +151,35 @@ public final class S3Storage implements Storage {
         asking(
                 "delete",
                 key,
-                () -> client.deleteObject(delete -> delete.bucket(bucket).key(fullKey(key))));
+                () -> client().deleteObject(delete -> delete.bucket(bucket).key(fullKey(key))));
     }
 
     /** One by one: stores disagree on the checksum that a batch must carry. */
     @Override
     public void deleteAll(String prefix) {
-        Map<Boolean, List<String>> byClaim =
-                keys(prefix).stream().collect(Collectors.partitioningBy(key -> key.startsWith(prefix + "/" + CLAIM)));
-        Stream.of(false, true)
-                .forEach(claims -> Parallel.forEach(
-                        requireNonNull(byClaim.get(claims)), PARALLEL_REQUESTS, Job.unwatched(), this::delete));
+        List<String> keys = keys(prefix);
+        Predicate<String> isClaim = key -> key.startsWith(prefix + "/" + CLAIM);
+        Storage.deleteEach(this, keys.stream().filter(isClaim.negate()));
+        Storage.deleteEach(this, keys.stream().filter(isClaim));
+    }
+
+    /** An empty prefix is the whole storage. */
+    private void list(String prefix, @Nullable String delimiter, Consumer<ListObjectsV2Response> pages) {
+        String folder = base() + (prefix.isEmpty() ? "" : prefix + "/");
+        asking("list", prefix, () -> {
+            client().listObjectsV2Paginator(
+                            list -> list.bucket(bucket).prefix(folder).delimiter(delimiter))
+                    .forEach(pages);
+            return prefix;
+        });
+    }
+
+    private String keyOf(String fullKey) {
+        return fullKey.substring(base().length());
+    }
+
+    private S3Client client() {
+        return Parallel.resultOf(building);
     }
 
     private String base() {

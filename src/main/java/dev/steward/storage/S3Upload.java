@@ -18,6 +18,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.UploadPartResponse;
 
 /** Sends one object: whole if it is small, otherwise in parts, each of which is sent while the next is filled. */
 final class S3Upload extends OutputStream {
@@ -108,16 +109,14 @@ final class S3Upload extends OutputStream {
                     "For a partition of that size, use a server-side backup or back up to a folder.");
         }
         RequestBody body = body();
-        sending = Parallel.inBackground(() -> parts.add(CompletedPart.builder()
-                .partNumber(number)
-                .eTag(client.uploadPart(
-                                part -> part.bucket(bucket)
-                                        .key(key)
-                                        .uploadId(uploadId)
-                                        .partNumber(number),
-                                body)
-                        .eTag())
-                .build()));
+        sending = Parallel.inBackground(() -> {
+            UploadPartResponse reply = client.uploadPart(
+                    part -> part.bucket(bucket).key(key).uploadId(uploadId).partNumber(number), body);
+            parts.add(CompletedPart.builder()
+                    .partNumber(number)
+                    .eTag(reply.eTag())
+                    .build());
+        });
         byte[] sent = buffer;
         buffer = spare;
         spare = sent;

@@ -10,11 +10,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Objects under keys, whose segments are separated by {@code /}. It is safe to share between threads. */
 public interface Storage {
     /** How many requests are worth having under way at once. */
     int PARALLEL_REQUESTS = 16;
+
+    /** An object's size, and when it was last written. Some SFTP servers give no time. */
+    record Stat(long size, @Nullable Instant modifiedAt) {}
+
+    /**
+     * What one listing shows of the top of a storage. Both lists are sorted.
+     *
+     * @param prefixes the first segments of all keys that have more than one
+     * @param files the keys that have only one segment
+     */
+    record Top(List<String> prefixes, List<String> files) {
+
+        public Top {
+            prefixes = prefixes.stream().distinct().sorted().toList();
+            files = files.stream().sorted().toList();
+        }
+    }
 
     /** Where this is, for messages. */
     String location();
@@ -22,11 +41,11 @@ public interface Storage {
     /** The prefix within the bucket, or the name of the folder. */
     String rootName();
 
-    /** The first segments of all keys that have more than one. */
-    List<String> prefixes();
+    Top top();
 
-    /** The keys that have only one segment, sorted. */
-    List<String> files();
+    default List<String> prefixes() {
+        return top().prefixes();
+    }
 
     /** False for a folder that does not exist yet. The first write creates it. */
     default boolean isThere() {
@@ -59,10 +78,15 @@ public interface Storage {
     }
 
     /** Empty if there is no such object. A folder is no object. */
-    OptionalLong size(String key);
+    Optional<Stat> stat(String key);
 
-    /** When the object was last written. Empty if there is no such object. */
-    Optional<Instant> modifiedAt(String key);
+    default OptionalLong size(String key) {
+        return stat(key).stream().mapToLong(Stat::size).findFirst();
+    }
+
+    default Optional<Instant> modifiedAt(String key) {
+        return stat(key).map(Stat::modifiedAt);
+    }
 
     default boolean exists(String key) {
         return size(key).isPresent();
@@ -73,6 +97,10 @@ public interface Storage {
 
     /** Does nothing if there is no such object. */
     void delete(String key);
+
+    static void deleteEach(Storage storage, Stream<String> keys) {
+        Parallel.forEach(keys.toList(), PARALLEL_REQUESTS, Job.unwatched(), storage::delete);
+    }
 
     /** Removes every object under a first segment, and its claim. */
     void deleteAll(String prefix);

@@ -3,7 +3,6 @@ package dev.steward.table;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ParsedDefinition;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.TableSettings;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.OnCluster;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, String mergeLimit) {
     public static DeactivationState of(Definition definition) {
-        if (definition.kind() != ObjectKind.TABLE || !TableEngine.of(definition).isMergeTree()) {
+        if (definition.kind() != ObjectKind.TABLE || !definition.isMergeTree()) {
             return known(definition.uuid());
         }
         ParsedDefinition parsed = ParsedDefinition.of(definition);
@@ -56,9 +55,7 @@ public record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, Str
      * Whether the found table is this one. Without a UUID, any table counts, and the earlier steps have to be trusted.
      */
     public boolean is(Optional<FoundTable> found) {
-        return found.filter(
-                        table -> uuid == null || uuid.equals(table.definition().uuid()))
-                .isPresent();
+        return found.filter(table -> uuid == null || uuid.equals(table.uuid())).isPresent();
     }
 
     public List<Sql> removingTtls(TableName table, OnCluster cluster) {
@@ -102,17 +99,13 @@ public record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, Str
 
     /** Returns no statement unless the table's merges are still switched off. */
     public List<Sql> resumingMerges(FoundTable found, OnCluster cluster) {
+        if (!of(found.definition()).mergeLimit.equals("0") || mergeLimit.equals("0")) {
+            return List.of();
+        }
         Sql setting = Sql.name(TableSettings.MERGE_LIMIT);
-        return !of(found.definition()).mergeLimit.equals("0") || mergeLimit.equals("0")
-                ? List.of()
-                : List.of(
-                        mergeLimit.isEmpty()
-                                ? Sql.of("ALTER TABLE ?? RESET SETTING ?", found.name(), cluster, setting)
-                                : Sql.of(
-                                        "ALTER TABLE ?? MODIFY SETTING ? = ?",
-                                        found.name(),
-                                        cluster,
-                                        setting,
-                                        Sql.foreign(mergeLimit)));
+        Sql command = mergeLimit.isEmpty()
+                ? Sql.of("RESET SETTING ?", setting)
+                : Sql.of("MODIFY SETTING ? = ?", setting, Sql.foreign(mergeLimit));
+        return List.of(Sql.of("ALTER TABLE ?? ?", found.name(), cluster, command));
     }
 }

@@ -7,7 +7,6 @@ import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
@@ -82,9 +81,8 @@ public final class Dependents {
         for (int known = 0; known < found.size(); ) {
             known = found.size();
             for (LiveObject view : all()) {
-                TableName into = TableName.tryParse(
-                                ParsedDefinition.of(view.definition()).clause("TO"))
-                        .orElseGet(() -> Rows.holderOf(view.name(), view.definition()));
+                TableName into =
+                        view.definition().target().orElseGet(() -> Rows.holderOf(view.name(), view.definition()));
                 sourceOf(view.definition())
                         .filter(any -> found.contains(into))
                         .ifPresent(source -> found.addAll(List.of(source, view.name())));
@@ -108,7 +106,7 @@ public final class Dependents {
     /** Like {@link #sourceOf}, but also for a view that is paused. */
     public static Optional<TableName> sourceOnceResumed(Definition view) {
         List<Token> query = view.kind() == ObjectKind.MATERIALIZED_VIEW && !view.isRefreshable()
-                ? Tokenizer.significant(ParsedDefinition.of(view).clause("AS"))
+                ? Tokenizer.significant(view.clause("AS"))
                 : List.of();
         return IntStream.range(0, query.size())
                 .filter(at -> query.get(at).is("FROM"))

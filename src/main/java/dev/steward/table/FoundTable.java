@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A table as it is found on a server, attached or not. */
 public record FoundTable(TableName name, Definition definition, boolean attached) {
@@ -28,12 +29,21 @@ public record FoundTable(TableName name, Definition definition, boolean attached
                 .or(() -> schema.detached(name).map(definition -> new FoundTable(name, definition, false)));
     }
 
+    /** Empty if another table has the name. Without a UUID, any table counts. */
+    public static Optional<FoundTable> at(TableName name, @Nullable UUID uuid, Session session) {
+        return at(name, session).filter(found -> uuid == null || uuid.equals(found.uuid()));
+    }
+
     /** Finds an attached table by its UUID, even if it was renamed. */
     public static Optional<FoundTable> by(UUID uuid, Session session) {
         return session.first(
                         Sql.of("SELECT database, name FROM system.tables WHERE uuid = ?", uuid),
                         row -> row.table("name"))
                 .flatMap(name -> at(name, session));
+    }
+
+    public @Nullable UUID uuid() {
+        return definition.uuid();
     }
 
     /** Includes the rows of inner tables. A detached table cannot be read, and counts as 0. */
@@ -87,12 +97,11 @@ public record FoundTable(TableName name, Definition definition, boolean attached
 
     /** A table that keeps its rows in memory alone loses them when it is detached. */
     public boolean canBeDetached() {
-        return definition.kind() != ObjectKind.TABLE
-                || !(definition.engine().equals("Memory")
-                        || List.of("0", "false")
-                                .contains(ParsedDefinition.of(definition)
-                                        .settings()
-                                        .getOrDefault("persistent", "")));
+        if (definition.kind() != ObjectKind.TABLE) {
+            return true;
+        }
+        String persistent = ParsedDefinition.of(definition).settings().getOrDefault("persistent", "");
+        return !definition.engine().equals("Memory") && !persistent.matches("0|false");
     }
 
     /** The inner tables that exist on the server, attached or not. */

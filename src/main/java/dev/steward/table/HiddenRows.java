@@ -1,7 +1,5 @@
 package dev.steward.table;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
@@ -70,7 +68,6 @@ public final class HiddenRows {
     }
 
     private Map<String, Long> counts(Sql query) {
-        return session.list(query, row -> Map.entry(row.string("steward_part"), row.number("steward_rows"))).stream()
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (one, same) -> one));
+        return session.map(query, row -> row.string("steward_part"), row -> row.number("steward_rows"));
     }
 }

@@ -35,14 +35,7 @@ public record KeeperEntry(String path, String replica, List<String> registered) 
     }
 
     private static Optional<List<String>> replicasAt(String path, Session session) {
-        try {
-            return Optional.of(
-                    session.strings(Sql.of("SELECT name FROM system.zookeeper WHERE path = ?", path + "/replicas")));
-        } catch (ServerFailure unreadable) {
-            if (unreadable.isOfConnection()) {
-                throw unreadable;
-            }
-            return Optional.empty();
-        }
+        Sql query = Sql.of("SELECT name FROM system.zookeeper WHERE path = ?", path + "/replicas");
+        return ServerFailure.unlessRejected(() -> session.strings(query));
     }
 }

@@ -6,13 +6,13 @@ import dev.steward.job.Parallel;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /**
  * Stops the merges of live tables for a few seconds, so that new rows stay in parts of their own. One statement stops
@@ -56,14 +56,11 @@ public final class MergePause {
                 "KILL QUERY WHERE query_id = (SELECT concat(?, toString(sum(sleep(0.1)))) FROM numbers(?) SETTINGS max_block_size = 1)",
                 token,
                 LENGTH.toMillis() / 100);
-        Sql statement = Sql.join(
-                " PARALLEL WITH ",
-                Stream.of(
-                                paused.stream().map(table -> Sql.of("SYSTEM STOP MERGES ?", table)),
-                                Stream.of(waiting),
-                                paused.stream().map(MergePause::starting))
-                        .flatMap(statements -> statements)
-                        .toList());
+        var parts = new ArrayList<Sql>();
+        paused.forEach(table -> parts.add(Sql.of("SYSTEM STOP MERGES ?", table)));
+        parts.add(waiting);
+        paused.forEach(table -> parts.add(starting(table)));
+        Sql statement = Sql.join(" PARALLEL WITH ", parts);
         Session own = session.server().session(Job.unwatched()).preferring(IN_ORDER);
         timer = Parallel.inBackground(() -> own.execute(statement));
         // Some versions list the KILL as a query of its own, and others count its sleep with the whole statement.

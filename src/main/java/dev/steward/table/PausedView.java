@@ -2,7 +2,6 @@ package dev.steward.table;
 
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -31,12 +30,9 @@ public final class PausedView {
      * because rewriting the query would lose it.
      */
     public static Optional<Sql> muting(TableName name, Definition view, OnCluster cluster) {
-        return Optional.of(view)
-                .filter(any -> isNeeded(view) && !view.hasMaskedSecret())
-                .map(any -> modifying(
-                        name,
-                        cluster,
-                        "SELECT * FROM (" + ParsedDefinition.of(view).clause("AS") + ") WHERE false"));
+        return isNeeded(view) && !view.hasMaskedSecret()
+                ? Optional.of(modifying(name, cluster, "SELECT * FROM (" + view.clause("AS") + ") WHERE false"))
+                : Optional.empty();
     }
 
     public static Optional<Sql> unmuting(TableName name, Definition view, OnCluster cluster) {
@@ -48,7 +44,7 @@ public final class PausedView {
     }
 
     private static Optional<String> queryInside(Definition view) {
-        var query = new TokenSequence(ParsedDefinition.of(view).clause("AS"));
+        var query = new TokenSequence(view.clause("AS"));
         int close = query.size() - TAIL.length;
         return view.kind() == ObjectKind.MATERIALIZED_VIEW
                         && query.spells(0, HEAD)

@@ -34,11 +34,8 @@ public record ReplicaStatus(
 
     /** Empty for a table that is not replicated. */
     public static Optional<ReplicaStatus> of(TableName table, Session session) {
-        return read(
-                        Sql.of("total_replicas AS total, active_replicas AS active"),
-                        Sql.of("database = ? AND table = ?", table.database(), table.table()),
-                        session)
-                .stream()
+        Sql condition = Sql.of("database = ? AND table = ?", table.database(), table.table());
+        return read(Sql.of("total_replicas AS total, active_replicas AS active"), condition, session).stream()
                 .findFirst();
     }
 
@@ -69,7 +66,7 @@ public record ReplicaStatus(
             List<ReplicaStatus> behind = Stream.of(
                             fetching.stream(),
                             changingPartitions(waited, session).stream(),
-                            unread.keySet().stream().map(table -> new ReplicaStatus(table, "", false, waited, 0, 0, 0)))
+                            unread.keySet().stream().map(table -> lagging(table, waited)))
                     .flatMap(some -> some)
                     .filter(status -> chosen.test(status.table) && tables.add(status.table))
                     .toList();
@@ -96,17 +93,15 @@ public record ReplicaStatus(
 
     /** A position in the log of each table that has entries left to read. Those count towards no delay. It asks Keeper about each table. */
     private static Map<TableName, Long> unreadLogs(Collection<TableName> tables, String position, Session session) {
+        String query =
+                "SELECT database, table, toInt64(?) AS position FROM system.replicas WHERE database = ? AND table IN ? AND log_max_index > 0 AND log_pointer <= log_max_index";
         var positions = new HashMap<TableName, Long>();
         tables.stream()
                 .collect(groupingBy(TableName::database, mapping(TableName::table, Collectors.toList())))
-                .forEach((database, names) -> session.list(
-                                Sql.of(
-                                        "SELECT database, table, toInt64(?) AS position FROM system.replicas WHERE database = ? AND table IN ? AND log_max_index > 0 AND log_pointer <= log_max_index",
-                                        Sql.name(position),
-                                        database,
-                                        names),
-                                row -> Map.entry(row.table("table"), row.number("position")))
-                        .forEach(log -> positions.put(log.getKey(), log.getValue())));
+                .forEach((database, names) -> positions.putAll(session.map(
+                        Sql.of(query, Sql.name(position), database, names),
+                        row -> row.table("table"),
+                        row -> row.number("position"))));
         return positions;
     }
 
@@ -116,10 +111,12 @@ public record ReplicaStatus(
                 SELECT database, table, toInt64(max(now() - create_time)) AS delay FROM system.replication_queue
                 WHERE type IN ('REPLACE_RANGE', 'DROP_RANGE', 'DROP_PART') GROUP BY database, table HAVING delay >= ?""", waited.toSeconds());
         return ServerFailure.unlessDenied(() -> session.list(
-                        query,
-                        row -> new ReplicaStatus(
-                                row.table("table"), "", false, Duration.ofSeconds(row.number("delay")), 0, 0, 0)))
+                        query, row -> lagging(row.table("table"), Duration.ofSeconds(row.number("delay")))))
                 .orElse(List.of());
+    }
+
+    private static ReplicaStatus lagging(TableName table, Duration delay) {
+        return new ReplicaStatus(table, "", false, delay, 0, 0, 0);
     }
 
     private static List<ReplicaStatus> read(Sql counts, Sql condition, Session session) {

@@ -11,7 +11,6 @@ import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
-import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
@@ -28,6 +27,12 @@ import java.util.stream.Stream;
 public final class Replicas {
     /** A node that is down runs no insert. */
     public static final Map<String, String> ANY_NODES = Map.of("skip_unavailable_shards", "1");
+
+    /** For a table of a Replicated database whose rows cannot be replaced. */
+    public static final Remedy APPEND_OR_ELSEWHERE = Remedy.of(
+            "Append the rows that are missing, or restore the table into a database that is not Replicated.",
+            Action.APPEND,
+            Action.OTHER_NAME);
 
     private Replicas() {}
 
@@ -47,7 +52,7 @@ public final class Replicas {
     /** The same, where only partitions are replaced. The replicas of a table bring their inserts to this one, which keeps them. */
     public static Optional<String> whyNotWatchedInPlace(
             FoundTable table, OnCluster cluster, String databaseEngine, Session session) {
-        if (!isReplicated(table.definition())) {
+        if (!table.definition().isReplicated()) {
             return whyNotWatched(table, cluster, databaseEngine, session);
         }
         return Optional.of(
@@ -81,7 +86,7 @@ public final class Replicas {
     /** Waits until this replica has what the others had accepted before. Returns the tables that are read-only, or lag too far to be waited for. */
     private static Stream<ReplicaStatus> catchUp(List<FoundTable> tables, Session session) {
         Set<TableName> replicated = tables.stream()
-                .filter(table -> isReplicated(table.definition()))
+                .filter(table -> table.definition().isReplicated())
                 .map(FoundTable::name)
                 .collect(toSet());
         return replicated.isEmpty()
@@ -114,25 +119,20 @@ public final class Replicas {
 
     /** Refuses unless a swap would reach every replica. */
     public static void requireAll(FoundTable table, Reach reach, Session session) {
-        statusOf(table, session)
-                .filter(status -> status.total() > Math.min(reach.replicas(), status.active()))
-                .ifPresent(status -> new Refusal(
-                                table.name() + " has " + status.total() + " replicas, of which " + status.active()
-                                        + " are active. This plan would reach " + reach.replicas() + ".",
-                                Remedy.of(
-                                        "A table with another definition must be replaced on every replica at once. Wait until all replicas are active, and name a cluster of this shard's replicas. Or restore it under another name, and exchange the two tables yourself.",
-                                        Action.ON_CLUSTER,
-                                        Action.OTHER_NAME))
-                        .raise());
+        ReplicaStatus status = statusOf(table, session).orElse(null);
+        if (status != null && status.total() > Math.min(reach.replicas(), status.active())) {
+            String advice =
+                    "A table with another definition must be replaced on every replica at once. Wait until all replicas are active, and name a cluster of this shard's replicas. Or restore it under another name, and exchange the two tables yourself.";
+            throw new Refusal(
+                    table.name() + " has " + status.total() + " replicas, of which " + status.active()
+                            + " are active. This plan would reach " + reach.replicas() + ".",
+                    Remedy.of(advice, Action.ON_CLUSTER, Action.OTHER_NAME));
+        }
     }
 
     /** The nodes that run a statement about a live table. */
     public static Reach reachOf(TableName table, OnCluster cluster, Session session) {
-        String engine = new LiveSchema(session)
-                .database(table.database())
-                .map(LiveDatabase::engine)
-                .orElse("");
-        return reachOf(table.database(), engine, cluster, session);
+        return reachOf(table.database(), new LiveSchema(session).engineOf(table.database()), cluster, session);
     }
 
     public static Reach reachOf(String database, String engine, OnCluster cluster, Session session) {
@@ -157,19 +157,12 @@ public final class Replicas {
     /** A Replicated database sends MOVE PARTITION to all its nodes, but not the DROP PART with which Steward takes rows out of a replicated table. */
     public static void requireMovable(TableName name, Definition table, Session session) {
         Reach reach = reachOf(name, OnCluster.NONE, session);
-        if (haveOtherRows(reach, table) && !isReplicated(table)) {
+        if (haveOtherRows(reach, table) && !table.isReplicated()) {
             throw new Refusal(
                     "Steward cannot take rows out of " + name + ". Every node of " + reach.words()
                             + " would move its own rows, and only this node would get others in their place.",
-                    Remedy.of(
-                            "Append the rows that are missing, or restore the table into a database that is not Replicated.",
-                            Action.APPEND,
-                            Action.OTHER_NAME));
+                    APPEND_OR_ELSEWHERE);
         }
-    }
-
-    private static boolean isReplicated(Definition table) {
-        return TableEngine.of(table).family() == TableEngine.Family.REPLICATED;
     }
 
     public static boolean hasPeers(FoundTable table, Session session) {
@@ -177,22 +170,16 @@ public final class Replicas {
     }
 
     private static boolean hasAllReplicas(Cluster cluster, ReplicaStatus status, Session session) {
-        try {
-            return session.preferring(ANY_NODES)
-                            .number(Sql.of(
-                                    "SELECT toInt64(uniqExact(replica_name)) FROM clusterAllReplicas(?, system.replicas) WHERE zookeeper_path = ?",
-                                    cluster.name(),
-                                    status.path()))
-                    >= status.active();
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return false;
-        }
+        Sql query = Sql.of(
+                "SELECT toInt64(uniqExact(replica_name)) FROM clusterAllReplicas(?, system.replicas) WHERE zookeeper_path = ?",
+                cluster.name(),
+                status.path());
+        return ServerFailure.unlessRejected(() -> session.preferring(ANY_NODES).number(query))
+                        .orElse(0L)
+                >= status.active();
     }
 
     private static Optional<ReplicaStatus> statusOf(FoundTable table, Session session) {
-        return isReplicated(table.definition()) ? ReplicaStatus.of(table.name(), session) : Optional.empty();
+        return table.definition().isReplicated() ? ReplicaStatus.of(table.name(), session) : Optional.empty();
     }
 }

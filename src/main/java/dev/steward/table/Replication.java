@@ -51,11 +51,7 @@ public final class Replication {
                 : engine.family() == TableEngine.Family.PLAIN ? NEW_REPLICA : engine.keeperArguments();
         if (copy != null && !managed && family == TableEngine.Family.REPLICATED) {
             // The path is always given, because the server's default path may be built from the table's name.
-            keeper = keeper.isEmpty() ? NEW_REPLICA : keeper;
-            keeper = List.of(
-                    Quote.string(pathOfCopy(
-                            Tokenizer.significant(keeper.get(0)).get(0).value(), copy)),
-                    keeper.get(1));
+            keeper = withPathOfCopy(keeper.isEmpty() ? NEW_REPLICA : keeper, copy);
         } else if (copy != null) {
             keeper = List.of();
         }
@@ -71,10 +67,7 @@ public final class Replication {
      */
     public static boolean isFoundByUuid(TableEngine engine) {
         return engine.family() == TableEngine.Family.REPLICATED
-                && engine.keeperArguments().stream()
-                        .findFirst()
-                        .map(path -> path.contains("{uuid}"))
-                        .orElse(true);
+                && keeperArgument(engine, 0).contains("{uuid}");
     }
 
     /** The definition without its Keeper arguments, which differ between a table and its copy. */
@@ -89,20 +82,14 @@ public final class Replication {
     /** The table's Keeper path, with its macros. Empty unless its engine is a Replicated one. */
     public static Optional<String> pathOf(Definition table) {
         TableEngine engine = TableEngine.of(table);
-        if (!engine.isMergeTree() || engine.family() != TableEngine.Family.REPLICATED) {
-            return Optional.empty();
-        }
-        List<String> keeper = engine.keeperArguments().isEmpty() ? NEW_REPLICA : engine.keeperArguments();
-        return Optional.of(
-                Tokenizer.significant(keeper.get(0)).get(0).value().replace("{uuid}", String.valueOf(table.uuid())));
+        return engine.isMergeTree() && engine.family() == TableEngine.Family.REPLICATED
+                ? Optional.of(keeperArgument(engine, 0).replace("{uuid}", String.valueOf(table.uuid())))
+                : Optional.empty();
     }
 
     /** The name of a replicated table's replica, with its macros. */
     static String replicaOf(Definition table) {
-        List<String> keeper = TableEngine.of(table).keeperArguments();
-        return Tokenizer.significant((keeper.isEmpty() ? NEW_REPLICA : keeper).get(1))
-                .get(0)
-                .value();
+        return keeperArgument(TableEngine.of(table), 1);
     }
 
     /** The Keeper path, if no macro can make it differ between servers. Tables that have the same one are replicas, even on different shards. */
@@ -115,10 +102,18 @@ public final class Replication {
     }
 
     /** All of the original path stays, because any macro or word in it may tell the shards apart, and its start may name an auxiliary Keeper. */
-    private static String pathOfCopy(String path, UUID copy) {
-        return path.contains("{uuid}")
+    private static List<String> withPathOfCopy(List<String> arguments, UUID copy) {
+        String path = Tokenizer.valueOf(arguments.get(0));
+        String own = path.contains("{uuid}")
                 ? path.replace("{uuid}", copy.toString())
                 : COPY_SUFFIX.matcher(path).replaceFirst("") + "_" + copy;
+        return Stream.concat(Stream.of(Quote.string(own)), arguments.stream().skip(1))
+                .toList();
+    }
+
+    private static String keeperArgument(TableEngine engine, int index) {
+        List<String> keeper = engine.keeperArguments().isEmpty() ? NEW_REPLICA : engine.keeperArguments();
+        return Tokenizer.valueOf(keeper.get(index));
     }
 
     private static Definition fitDatabase(
@@ -131,18 +126,7 @@ public final class Replication {
         }
         return copy == null || engine.arguments().isEmpty()
                 ? definition
-                : engine.replacedIn(
-                        definition,
-                        engine.name(),
-                        Stream.concat(
-                                        Stream.of(Quote.string(pathOfCopy(
-                                                Tokenizer.significant(engine.arguments()
-                                                                .get(0))
-                                                        .get(0)
-                                                        .value(),
-                                                copy))),
-                                        engine.arguments().stream().skip(1))
-                                .toList());
+                : engine.replacedIn(definition, engine.name(), withPathOfCopy(engine.arguments(), copy));
     }
 
     /** Such a database sends each statement to its replicas, and chooses UUIDs and Keeper paths itself. */

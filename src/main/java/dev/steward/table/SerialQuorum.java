@@ -7,6 +7,7 @@ import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -28,23 +29,15 @@ public final class SerialQuorum {
 
     /** None if the user may not read Keeper, or the table is in an auxiliary one. */
     public static List<String> recordedPartitions(TableName table, Session session) {
-        try {
-            return ReplicaStatus.of(table, session).stream()
-                    .flatMap(status -> session
-                            .strings(Sql.of(
-                                    "SELECT value FROM system.zookeeper WHERE path = ? AND name = 'last_part'",
-                                    status.path() + "/quorum"))
-                            .stream())
-                    .flatMap(String::lines)
-                    .filter(line -> line.contains("\t"))
-                    .map(line -> line.substring(0, line.indexOf('\t')))
-                    .toList();
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return List.of();
-        }
+        String query = "SELECT value FROM system.zookeeper WHERE path = ? AND name = 'last_part'";
+        Supplier<List<String>> reading = () -> ReplicaStatus.of(table, session)
+                .map(status -> session.strings(Sql.of(query, status.path() + "/quorum")))
+                .orElse(List.of());
+        return ServerFailure.unlessRejected(reading).orElse(List.of()).stream()
+                .flatMap(String::lines)
+                .filter(line -> line.contains("\t"))
+                .map(line -> line.substring(0, line.indexOf('\t')))
+                .toList();
     }
 
     public static boolean forbidsDrop(ServerFailure failure) {
@@ -53,15 +46,9 @@ public final class SerialQuorum {
 
     /** Whether this replica lacks the part that is recorded for the partition. It needs no grant on Keeper. */
     public static boolean lacksRecordedPart(TableName table, String partition, Session session) {
-        try {
-            session.preferring(Map.of("select_sequential_consistency", "1"))
-                    .exists(Sql.of("SELECT 1 FROM ? WHERE 0", table));
-            return false;
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return failure.detail().matches("(?s)Code: 289\\b.* '?" + Pattern.quote(partition) + "_\\d+_.*");
-        }
+        Session sequential = session.preferring(Map.of("select_sequential_consistency", "1"));
+        return ServerFailure.rejectionOf(() -> sequential.exists(Sql.of("SELECT 1 FROM ? WHERE 0", table)))
+                .filter(why -> why.detail().matches("(?s)Code: 289\\b.* '?" + Pattern.quote(partition) + "_\\d+_.*"))
+                .isPresent();
     }
 }

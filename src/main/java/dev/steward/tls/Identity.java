@@ -16,6 +16,7 @@ import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.UnrecoverableKeyException;
+import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.util.Collections;
 import java.util.List;
@@ -43,12 +44,7 @@ record Identity(List<X509Certificate> chain, PrivateKey key) {
     }
 
     static SecretRefused lockedKey(Path file, Secret passphrase) {
-        return new SecretRefused(
-                LoginSecret.TLS_PASSPHRASE,
-                passphrase.isEmpty()
-                        ? "The client key " + file + " needs a passphrase."
-                        : "The passphrase does not open the client key " + file + ".",
-                "Type the passphrase in, or set " + LoginSecret.TLS_PASSPHRASE.variable() + ".");
+        return SecretRefused.ofLocked("client key " + file, LoginSecret.TLS_PASSPHRASE, passphrase);
     }
 
     @Override
@@ -88,13 +84,10 @@ record Identity(List<X509Certificate> chain, PrivateKey key) {
             KeyStore store = KeyStore.getInstance("PKCS12");
             store.load(new ByteArrayInputStream(bytes), password);
             for (String alias : Collections.list(store.aliases())) {
-                if (store.getKey(alias, password) instanceof PrivateKey key
-                        && store.getCertificateChain(alias) != null) {
+                Certificate[] chain = store.getCertificateChain(alias);
+                if (store.getKey(alias, password) instanceof PrivateKey key && chain != null) {
                     return new Identity(
-                            Stream.of(store.getCertificateChain(alias))
-                                    .map(X509Certificate.class::cast)
-                                    .toList(),
-                            key);
+                            Stream.of(chain).map(X509Certificate.class::cast).toList(), key);
                 }
             }
         } catch (IOException | GeneralSecurityException e) {

@@ -4,19 +4,16 @@ import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.profile.ConnectionSettings;
+import dev.steward.storage.CaBundles;
 import dev.steward.text.Amounts;
-import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 
@@ -28,12 +25,10 @@ final class ServerTrust extends X509ExtendedTrustManager {
     private final ConnectionSettings settings;
     private final X509ExtendedTrustManager issuers;
 
-    ServerTrust(ConnectionSettings settings) throws GeneralSecurityException, IOException {
+    ServerTrust(ConnectionSettings settings) {
         this.settings = settings;
-        var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         Path authority = settings.tls().authority();
-        factory.init(authority == null ? null : storeOf(Certificates.in(authority)));
-        issuers = (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+        issuers = CaBundles.trustingOnly(authority == null ? List.of() : Certificates.in(authority));
     }
 
     /** The socket is not passed on, because Java would check the name against the socket's peer. */
@@ -129,14 +124,5 @@ final class ServerTrust extends X509ExtendedTrustManager {
     private CertificateException refusal(String fault, Remedy remedy, String detail) {
         return new CertificateException(
                 new Failure("The TLS certificate of " + settings.address() + " " + fault + ".", remedy, detail));
-    }
-
-    private static KeyStore storeOf(List<X509Certificate> certificates) throws GeneralSecurityException, IOException {
-        KeyStore store = KeyStore.getInstance("PKCS12");
-        store.load(null, null);
-        for (X509Certificate certificate : certificates) {
-            store.setCertificateEntry("issuer-" + store.size(), certificate);
-        }
-        return store;
     }
 }

@@ -1,7 +1,7 @@
 package dev.steward.tls;
 
-import dev.steward.failure.Failure;
 import dev.steward.profile.ConnectionSettings;
+import dev.steward.storage.CaBundles;
 import dev.steward.text.Words;
 import java.io.IOException;
 import java.net.Socket;
@@ -33,11 +33,8 @@ public final class Tls {
         try {
             context = SSLContext.getInstance("TLS");
             context.init(new KeyManager[] {keys}, new TrustManager[] {new ServerTrust(settings)}, null);
-        } catch (GeneralSecurityException | IOException e) {
-            throw new Failure(
-                    "Java cannot set up TLS.",
-                    "Check Java's trust store and security settings.",
-                    String.valueOf(e.getMessage()));
+        } catch (GeneralSecurityException e) {
+            throw CaBundles.noTls(e);
         }
     }
 

@@ -230,7 +230,7 @@ class BackupMakerTest {
         Path tarball = folder.resolve("b/metadata/" + database + ".tar");
         Files.writeString(tarball, Files.readString(tarball).replace("UInt8", "Int16"));
 
-        assertThat(Repository.inFolder(folder).isIntact(open().info(), Job.unwatched()))
+        assertThat(Repository.inFolder(folder).integrityCheck(Job.unwatched()).test(open().info()))
                 .isFalse();
 
         assertThatThrownBy(() -> open().definitionOf(new TableName(database, "t")))

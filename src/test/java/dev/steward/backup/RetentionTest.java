@@ -117,7 +117,8 @@ class RetentionTest {
                 NOW.minus(Duration.ofDays(daysOld)),
                 null,
                 new BackupInfo.Origin(host, "", writer),
-                new BackupInfo.Traits(schemaOnly, false, "tar", scope, "", name.startsWith("masked"), "", false),
+                new BackupInfo.Traits(
+                        schemaOnly, false, "tar", scope, "", name.startsWith("masked"), "", false, false, 0, 0),
                 0,
                 "");
     }

@@ -9,27 +9,12 @@ import dev.steward.testing.S3Server;
 import dev.steward.testing.TestServers;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /** The server's own BACKUP and RESTORE, without encryption. */
 record ServerTool(Bench bench) implements BackupTool {
     /** The embedded engine cannot back up to {@code S3(…)}, so it gets a disk that is the bucket. */
     static Engine startOn(String bucket, Path folder) {
-        var disk = new EngineDisk(
-                "bucket",
-                Map.of(
-                        "type",
-                        "s3_plain",
-                        "endpoint",
-                        S3Server.endpoint() + "/" + bucket + "/",
-                        "region",
-                        "us-east-1",
-                        "access_key_id",
-                        S3Server.ACCESS_KEY,
-                        "secret_access_key",
-                        S3Server.SECRET_KEY.reveal(),
-                        "use_environment_credentials",
-                        "false"));
+        EngineDisk disk = S3Server.disk("bucket", bucket);
         return Engine.start(TestServers.library(), folder, List.of(), disk, Job.unwatched());
     }
 

@@ -157,6 +157,32 @@ class ClusterBackupTest extends ClusterCase {
     }
 
     @Test
+    void rowsThatAreOnTheirWayToTheOtherReplicaAreNoDifference() {
+        String backUp = "backup create $repo --database $db --rows --cluster pair --name ";
+        for (ShardEngine node : List.of(first, third)) {
+            run(
+                    node,
+                    "CREATE TABLE $db.t " + ORDERS,
+                    "CREATE MATERIALIZED VIEW $db.latest ENGINE = ReplacingMergeTree ORDER BY n AS SELECT * FROM $db.t",
+                    "CREATE TABLE $db.lookup (n Int32, note String) ENGINE = Join(ANY, LEFT, n)",
+                    "INSERT INTO $db.lookup VALUES (1, 'both')");
+        }
+        String insert = "INSERT INTO " + database + ".t VALUES (?, 'both')";
+        try (var ahead = new Writer(third.server(), insert, n -> n)) {
+            ahead.await(15);
+            try (var behind = new Writer(first.server(), insert, n -> n)) {
+                behind.await(2);
+                at(first, backUp + "busy").exits(0);
+
+                run(third, "INSERT INTO $db.t VALUES (-1, 'there')");
+                assertThat(at(first, backUp + "apart").exits(1).err())
+                        .contains("have other rows on shard 1, replica 2", database + ".t", database + ".latest")
+                        .doesNotContain(".lookup");
+            }
+        }
+    }
+
+    @Test
     void definitionsThatDifferBetweenReplicasAreNamed() {
         for (ShardEngine node : List.of(first, third)) {
             run(node, "CREATE TABLE $db.same " + ORDERS, "CREATE TABLE $db.altered " + ORDERS);

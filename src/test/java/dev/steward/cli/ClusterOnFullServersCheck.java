@@ -153,6 +153,9 @@ class ClusterOnFullServersCheck extends FullClusterCase {
         }
         run(2, "INSERT INTO $db.t VALUES (-6, 1)");
         run(1, "SYSTEM SYNC REPLICA $db.t", "OPTIMIZE TABLE $db.t PARTITION 1");
+        if (statement.contains("DROP PART")) {
+            assertThat(at(1, next + " --dry-run").exits(0).out()).contains("DROP PART '<each part>'");
+        }
 
         at(1, next).exits(0);
 

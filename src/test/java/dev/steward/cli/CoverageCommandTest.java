@@ -202,13 +202,7 @@ class CoverageCommandTest extends RepairCase {
 
     @Test
     void damageThatCannotBeMarkedPutsTheOtherIncrementsInDoubt() throws IOException {
-        for (String name : List.of("a", "b")) {
-            connected("backup", "create", repository, "--name", name, "--database", database, "--incremental")
-                    .exits(0);
-        }
-        Path slice = Path.of(
-                repository,
-                new FolderStorage(Path.of(repository)).keys("steward.shared").get(0));
+        Path slice = sliceSharedByAAndB();
         byte[] sound = Files.readAllBytes(slice);
         Files.write(slice, new byte[sound.length]);
         // Root may write anywhere, so a file stands in the way of the marks' folder.
@@ -226,16 +220,10 @@ class CoverageCommandTest extends RepairCase {
 
     @Test
     void noBackupCountsThatSharesADamagedOrMissingSlice() throws IOException {
-        for (String name : List.of("a", "b")) {
-            connected("backup", "create", repository, "--name", name, "--database", database, "--incremental")
-                    .exits(0);
-        }
+        Path slice = sliceSharedByAAndB();
         steward("backup", "verify", repository, "a").exits(0);
         connected("coverage", Path.of(repository, "a").toString(), "--database", database)
                 .exits(0);
-        Path slice = Path.of(
-                repository,
-                new FolderStorage(Path.of(repository)).keys("steward.shared").get(0));
         byte[] sound = Files.readAllBytes(slice);
 
         Files.write(slice, new byte[sound.length]);
@@ -329,6 +317,15 @@ class CoverageCommandTest extends RepairCase {
                         .json()
                         .findValuesAsText("repository"))
                 .containsExactly("saved:nightly");
+    }
+
+    private Path sliceSharedByAAndB() {
+        for (String name : List.of("a", "b")) {
+            connected("backup", "create", repository, "--name", name, "--database", database, "--incremental")
+                    .exits(0);
+        }
+        Path folder = Path.of(repository);
+        return folder.resolve(new FolderStorage(folder).keys("steward.shared").get(0));
     }
 
     private Map<String, String> statuses(int exitCode) {

@@ -145,6 +145,17 @@ class RepairRowsTest extends RepairCase {
     }
 
     @Test
+    void equalCopiesOfARowAreNotTakenForAMove() {
+        run(
+                "CREATE TABLE $db.t (id UInt8, note String) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 'a')");
+        backUp();
+        run("ALTER TABLE $db.t DROP COLUMN note", "INSERT INTO $db.t VALUES (1)");
+
+        assertThat(rows("repair", "--column", "note").exits(3).err()).contains("The key (id) is not unique");
+    }
+
+    @Test
     void valuesFollowARenameAndAddedColumnsHaveTheirDefaults() {
         run(
                 "CREATE TABLE $db.t (id UInt8, at DateTime, price UInt8) ENGINE = MergeTree ORDER BY id",
@@ -418,5 +429,21 @@ class RepairRowsTest extends RepairCase {
             });
             return through(proxy.settings(), argumentsOf("repair"));
         }
+    }
+
+    @Test
+    void aProfileThatGivesNoResultForACountOfNoRowsDoesNotStopARepair() {
+        run(ORDERS, FILL);
+        backUp();
+        String whole = digest("$db.t");
+        run("ALTER TABLE $db.t UPDATE total = 0 WHERE id = 7", "ALTER TABLE $db.t DELETE WHERE id = 8");
+
+        through(TestServers.embeddedAs("uncounting"), argumentsOf("repair", "--changed"))
+                .exits(0);
+        assertThat(digest("$db.t")).isEqualTo(whole);
+
+        run("TRUNCATE TABLE $db.t");
+        through(TestServers.embeddedAs("uncounting"), argumentsOf("repair")).exits(0);
+        assertThat(digest("$db.t")).isEqualTo(whole);
     }
 }

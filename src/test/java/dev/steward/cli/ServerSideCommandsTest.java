@@ -3,6 +3,7 @@ package dev.steward.cli;
 import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
 import dev.steward.engine.EngineDisk;
@@ -12,10 +13,12 @@ import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.S3Server;
 import dev.steward.testing.Scratch;
+import dev.steward.testing.StewardProcess;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,6 +92,77 @@ class ServerSideCommandsTest extends CliCase {
         embedded.runIn(database, "INSERT INTO $db.t VALUES (1), (2)");
 
         serverSide("watch", id).exits(0);
+
+        assertThat(count("t")).isEqualTo("200002");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ATTACH PARTITION", "steward_probe"})
+    void theCopyOfARestoreThatWasKilledBeforeTheServerBeganIsListedAndPurged(String statement) throws IOException {
+        serverSide("backup", place("a"), "--database", database).exits(0);
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            var reached = new AtomicBoolean();
+            proxy.before(statement, () -> {
+                reached.set(true);
+                proxy.block();
+            });
+            String[] restore = {
+                "--uri",
+                TestServers.uriOf(proxy.settings()),
+                "--yes",
+                "server-side",
+                "restore",
+                place("a"),
+                "--table",
+                database + ".t",
+                "--replace"
+            };
+            try (var steward = new StewardProcess(home, environment, restore)) {
+                eventually().untilTrue(reached);
+                steward.handle().destroyForcibly();
+                assertThat(steward.exitCode()).isNotZero();
+            }
+        }
+
+        JsonNode left = onEngine("aside", "list", "--json").exits(0).json();
+        assertThat(left.findValuesAsText("content")).containsExactly("staged");
+        String copy = left.at("/0/table").asText();
+        assertThat(onEngine("aside", "purge", "_steward." + copy, "--dry-run").out())
+                .contains("No live table changes");
+        onEngine("aside", "purge", "_steward." + copy, "--yes").exits(0);
+
+        assertThat(embedded.column("SELECT name AS v FROM system.tables WHERE name = ?", copy))
+                .isEmpty();
+        assertThat(count("t")).isEqualTo("200000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRestoreThatStoppedAtTheSwapIsFinishedAndNotBegunAgain(boolean swapped) throws IOException {
+        serverSide("backup", place("a"), "--database", database).exits(0);
+        embedded.runIn(database, "TRUNCATE TABLE $db.t");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.before("EXCHANGE TABLES", () -> embedded.runIn(database, "INSERT INTO $db.t VALUES (1)"));
+            proxy.rewrite(swapped ? "MOVE PARTITION" : "EXCHANGE TABLES", "NONSENSE");
+            steward(
+                            "--uri",
+                            TestServers.uriOf(proxy.settings()),
+                            "--yes",
+                            "server-side",
+                            "restore",
+                            place("a"),
+                            "--table",
+                            database + ".t",
+                            "--replace")
+                    .exits(1);
+        }
+        embedded.runIn(database, "INSERT INTO $db.t VALUES (2)");
+
+        assertThat(serverSide("restore", place("a"), "--table", database + ".t", "--replace")
+                        .exits(3)
+                        .err())
+                .contains("was left halfway", "steward recover");
+        onEngine("recover", "--yes").exits(0);
 
         assertThat(count("t")).isEqualTo("200002");
     }
@@ -382,22 +456,9 @@ class ServerSideCommandsTest extends CliCase {
 
     @Test
     void aBackupOnAnS3DiskIsRestoredFromItsAddressWithKeysThatAreNotKept() throws IOException {
-        String bucket = S3Server.endpoint() + "/" + S3Server.newBucket() + "/native/";
-        var disk = new EngineDisk(
-                "cold",
-                Map.of(
-                        "type",
-                        "s3_plain",
-                        "endpoint",
-                        bucket,
-                        "region",
-                        "us-east-1",
-                        "access_key_id",
-                        S3Server.ACCESS_KEY,
-                        "secret_access_key",
-                        S3Server.SECRET_KEY.reveal(),
-                        "use_environment_credentials",
-                        "false"));
+        String path = S3Server.newBucket() + "/native";
+        String bucket = S3Server.endpoint() + "/" + path + "/";
+        EngineDisk disk = S3Server.disk("cold", path);
         try (Engine engine =
                         Engine.start(TestServers.library(), home.resolve("engine"), List.of(), disk, Job.unwatched());
                 Server server = TestServers.connect(engine.settings())) {

@@ -16,6 +16,11 @@ record BackingUp(String name, boolean toS3, boolean ofCluster) implements Scenar
         } else {
             Shop.create(rig.first);
         }
+        if (toS3 && !ofCluster) {
+            // So many tiny partitions are read in one query.
+            rig.run(
+                    "CREATE TABLE shop.days ENGINE = MergeTree PARTITION BY n % 10 ORDER BY n AS SELECT number AS n FROM numbers(600)");
+        }
         REPOSITORIES.incrementAndGet();
         return "backup create " + repository(rig) + " --database shop --rows --no-globals" + scope(rig) + " --name b";
     }
@@ -56,6 +61,11 @@ record BackingUp(String name, boolean toS3, boolean ofCluster) implements Scenar
         rig.steward("restore " + repository(rig) + " " + name + " --table shop.t --as shop.copy" + scope(rig))
                 .succeeds();
         assertThat(rig.ask("SELECT count(), sum(n) FROM shop.copy")).isEqualTo(Shop.SAVED);
+        if (Shop.has("days", rig.first)) {
+            rig.steward("restore " + repository(rig) + " " + name + " --table shop.days --as shop.other_days")
+                    .succeeds();
+            assertThat(rig.ask("SELECT count(), sum(n) FROM shop.other_days")).isEqualTo(Shop.SAVED);
+        }
         if (ofCluster) {
             assertThat(rig.shards().get(1).engine.ask("SELECT count(), sum(n) FROM shop.copy"))
                     .isEqualTo("(599,179695)");

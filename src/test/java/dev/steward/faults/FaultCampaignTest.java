@@ -29,38 +29,30 @@ class FaultCampaignTest {
             .filter(fault -> fault.name().matches(System.getProperty("steward.kind", ".*")))
             .toList();
     private static final List<Scenario.Remedy> REMEDIES = List.of(Scenario.Remedy.values());
-    private static final String NOTHING = "SELECT 1";
-    private static final List<Long> APPENDED = Restoring.together(Restoring.SAVED, Restoring.NEWER);
-    private static final List<Long> PARTITION =
-            Restoring.together(Restoring.SAVED.stream().filter(n -> n % 3 == 1).toList(), List.of(1001L));
-    private static final List<Scenario> SCENARIOS = List.of(
-            new BackingUp("backup to S3", true, false),
-            new BackingUp("backup to a folder", false, false),
-            new SharingSlices(false, true),
-            new SharingSlices(false, false),
-            new SharingSlices(true, true),
-            new Restoring("restore of a dropped table", "DROP TABLE shop.t SYNC", "", Restoring.SAVED, false),
-            new RestoringDatabase(),
-            new Restoring("replace", NOTHING, " --replace", Restoring.SAVED, false),
-            new Restoring("replace of a partition", NOTHING, " --replace --partition 1", PARTITION, false),
-            new Restoring(
-                    "replace that keeps the rows",
-                    "ALTER TABLE shop.t ADD COLUMN more UInt8",
-                    " --replace --schema-only --keep-rows",
-                    Restoring.NEWER,
-                    false),
-            new Restoring("append", NOTHING, " --append", APPENDED, false),
-            new Restoring("undo of a replace", NOTHING, " --replace", Restoring.SAVED, true),
-            new Restoring("undo of a partition's replace", NOTHING, " --replace --partition 1", PARTITION, true),
-            new Restoring("undo of an append", NOTHING, " --append", APPENDED, true),
-            new BackingUp("backup of a cluster", true, true),
-            new RestoringCluster("replace on a cluster", " --replace", false),
-            new RestoringCluster("append on a cluster", " --append", false),
-            new RestoringCluster("undo of a replace on a cluster", " --replace", true),
-            new Repairing(false),
-            new Repairing(true),
-            new MovingState(false),
-            new MovingState(true));
+
+    private static final List<Scenario> SCENARIOS = Stream.of(
+                    List.of(
+                            new BackingUp("backup to S3", true, false),
+                            new BackingUp("backup to a folder", false, false),
+                            new BackingUp("backup of a cluster", true, true),
+                            new BackingUpOnServer(),
+                            new SharingSlices(false, true),
+                            new SharingSlices(false, false),
+                            new SharingSlices(true, true),
+                            new Restoring(Source.OWN, Restoring.DROPPED, false),
+                            new Restoring(Source.OWN, Restoring.DEFINITION, false),
+                            new Restoring(Source.NATIVE, Restoring.REPLACE, false),
+                            new Restoring(Source.SERVER, Restoring.REPLACE, false),
+                            new Restoring(Source.CLUSTER, Restoring.APPEND, false),
+                            new RestoringDatabase(Source.OWN),
+                            new RestoringDatabase(Source.SERVER),
+                            new Repairing(Source.NATIVE, Repairing.MISSING, false),
+                            new Repairing(Source.OWN, Repairing.MASKED, false)),
+                    undoable(false),
+                    undoable(true),
+                    SmallChange.ALL)
+            .<Scenario>flatMap(List::stream)
+            .toList();
 
     private record Point(Scenario scenario, int request) {}
 
@@ -76,7 +68,7 @@ class FaultCampaignTest {
         var sprung = new EnumMap<Fault, Integer>(Fault.class);
         var broken = new ArrayList<String>();
         try (var rig = new Rig(folder)) {
-            Restoring.backUp(rig);
+            Source.backUp(rig);
             List<Point> points = SCENARIOS.stream()
                     .filter(scenario -> scenario.name().matches(System.getProperty("steward.only", ".*")))
                     .flatMap(scenario -> pointsOf(scenario, rig))
@@ -142,5 +134,19 @@ class FaultCampaignTest {
                                     .toList(),
                     breach);
         }
+    }
+
+    private static List<Scenario> undoable(boolean undoing) {
+        return List.of(
+                new Restoring(Source.OWN, Restoring.REPLACE, undoing),
+                new Restoring(Source.OWN, Restoring.PARTITION, undoing),
+                new Restoring(Source.OWN, Restoring.APPEND, undoing),
+                new Restoring(Source.CLUSTER, Restoring.REPLACE, undoing),
+                new Repairing(Source.OWN, Repairing.MISSING, undoing),
+                new Repairing(Source.OWN, Repairing.CHANGED, undoing),
+                new Repairing(Source.OWN, Repairing.COLUMN, undoing),
+                EditingStates.moving(undoing),
+                EditingStates.importing(undoing),
+                EditingStates.clearing(undoing));
     }
 }

@@ -5,6 +5,7 @@ import static dev.steward.testing.Waiting.eventually;
 import dev.steward.engine.ShardEngine;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -12,7 +13,7 @@ import java.util.regex.Pattern;
 final class Node implements AutoCloseable {
     /** A table is staged, or rows are copied for an undo, only after the snapshot has been taken. */
     private static final Pattern AFTER_SNAPSHOT =
-            Pattern.compile("`_aside_\\w+` UUID|TO `_steward`.`_restored_|FORMAT Native|DETACH TABLE");
+            Pattern.compile("`_aside_\\w+` UUID|TO `_steward`.`_restored_|FORMAT Native|DETACH TABLE|RESTORE TABLE");
 
     final ShardEngine engine;
     final Gate gate;
@@ -40,8 +41,8 @@ final class Node implements AutoCloseable {
     }
 
     /** They write during each further command of this round. */
-    Writers startWriters() {
-        writers = new Writers();
+    Writers startWriters(List<Long> values) {
+        writers = new Writers(values);
         return writers;
     }
 
@@ -75,6 +76,10 @@ final class Node implements AutoCloseable {
                 .alias("no query runs on")
                 .until(() -> engine.ask("SELECT count() FROM system.processes WHERE startsWith(query_id, 'steward-')")
                         .equals("(1)"));
+        eventually()
+                .alias("the server's own backups and restores end")
+                .until(() -> engine.ask("SELECT 1 FROM system.backups WHERE status IN ('CREATING_BACKUP', 'RESTORING')")
+                        .isEmpty());
     }
 
     @Override

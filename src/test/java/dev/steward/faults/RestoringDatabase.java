@@ -13,9 +13,15 @@ final class RestoringDatabase implements Scenario {
     /** When the server is killed, an insert may have been stored or not. */
     private final List<Long> open = new CopyOnWriteArrayList<>();
 
+    private final Source source;
+
+    RestoringDatabase(Source source) {
+        this.source = source;
+    }
+
     @Override
     public String name() {
-        return "restore of a dropped database";
+        return "restore of a dropped database from " + source;
     }
 
     @Override
@@ -24,7 +30,7 @@ final class RestoringDatabase implements Scenario {
         acknowledged.clear();
         open.clear();
         rig.first.writeAfterEachRequest(() -> insert(rig));
-        return "restore " + rig.bucket + "/kept b --database shop";
+        return source.restoring(rig) + " --database shop";
     }
 
     @Override
@@ -33,7 +39,7 @@ final class RestoringDatabase implements Scenario {
             return;
         }
         assertThat(rig.numbers("SELECT n FROM shop.t").stream().filter(n -> !open.contains(n)))
-                .isEqualTo(Restoring.together(Restoring.SAVED, acknowledged));
+                .isEqualTo(Ledger.together(Shop.NUMBERS, acknowledged));
         // If the view itself has failed, the table is restored without it, and the exit code says so.
         if (reportedSuccess || hasView(rig)) {
             assertThat(rig.numbers("SELECT sum(rows) - 600 AS n FROM shop.seen").get(0))
@@ -58,12 +64,12 @@ final class RestoringDatabase implements Scenario {
             }
             check(rig, true);
         }
-        assertThat(rig.unfinished()).as("left halfway").isEmpty();
+        rig.assertNothingIsHalfway();
     }
 
     @Override
     public void tidy(Rig rig) {
-        Restoring.purge(rig);
+        Leftovers.purge(source, rig);
     }
 
     private synchronized void insert(Rig rig) {
@@ -79,15 +85,10 @@ final class RestoringDatabase implements Scenario {
     }
 
     private static boolean hasTable(Rig rig) {
-        return has("t", rig);
+        return Shop.has("t", rig.first);
     }
 
     private static boolean hasView(Rig rig) {
-        return has("counting", rig);
-    }
-
-    private static boolean has(String object, Rig rig) {
-        return !rig.ask("SELECT 1 FROM system.tables WHERE database = 'shop' AND name = '" + object + "'")
-                .isEmpty();
+        return Shop.has("counting", rig.first);
     }
 }

@@ -114,6 +114,23 @@ final class Rig implements AutoCloseable {
         return UnfinishedEntries.listedOn(journal(), first.engine.server().id());
     }
 
+    void assertNothingIsHalfway() {
+        assertThat(unfinished())
+                .as("left halfway")
+                .extracting(JournalEntry::message)
+                .isEmpty();
+    }
+
+    /** Whether there was unfinished work, and {@code recover} has finished it. */
+    boolean recovers() {
+        return !unfinished().isEmpty() && steward("recover").exitCode() == 0;
+    }
+
+    /** Either the command itself, or the command that undoes it after it has been run. */
+    String undoingIf(boolean undoing, String command) {
+        return undoing ? "undo " + steward(command).json().path("journal_entry").asText() : command;
+    }
+
     void run(String... statements) {
         first.engine.run(statements);
     }

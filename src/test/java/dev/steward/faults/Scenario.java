@@ -1,5 +1,7 @@
 package dev.steward.faults;
 
+import dev.steward.journal.JournalEntry;
+
 /** A command, the server that it starts from, and the promises that hold however it ends. */
 interface Scenario {
     enum Remedy {
@@ -24,7 +26,12 @@ interface Scenario {
 
     /** Takes back each entry of this round that stands, newest first. */
     static void undoAll(Rig rig) {
-        rig.standing()
-                .forEach(entry -> rig.steward("undo --force " + entry.id()).succeeds());
+        for (JournalEntry entry : rig.standing()) {
+            Rig.Outcome undo = rig.steward("undo --force " + entry.id());
+            // The entry that starts the server's restore of a table changes only a staged table.
+            if (!undo.err().contains("That entry has changed no live table")) {
+                undo.succeeds();
+            }
+        }
     }
 }

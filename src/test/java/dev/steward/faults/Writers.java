@@ -1,7 +1,5 @@
 package dev.steward.faults;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
@@ -16,7 +14,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * saved and live ones, and the other takes half a second over one insert. They begin once the restore has begun.
  */
 final class Writers {
-    private static final List<Long> VALUES = List.of(4L, 1000L, 1001L);
+    /** The first equals a saved row, and the others equal newer rows. */
+    static final List<Long> USUAL = List.of(4L, 1000L, 1001L);
+
     private static final List<Long> SLOW = List.of(2000L, 2001L, 2002L);
 
     private final List<Long> acknowledged = new CopyOnWriteArrayList<>();
@@ -24,13 +24,18 @@ final class Writers {
     /** Only when the server is killed. Such an insert may have been stored or not. */
     private final List<Long> failed = new CopyOnWriteArrayList<>();
 
+    private final List<Long> values;
     private Writer steady;
     private CompletableFuture<Void> slow;
+
+    Writers(List<Long> values) {
+        this.values = values;
+    }
 
     synchronized void start(Server server) {
         if (steady == null) {
             steady =
-                    new Writer(server, "INSERT INTO shop.t (n) VALUES (?)", n -> VALUES.get((int) (n % VALUES.size())));
+                    new Writer(server, "INSERT INTO shop.t (n) VALUES (?)", n -> values.get((int) (n % values.size())));
             slow = Parallel.inBackground(
                     () -> server.session(Job.unwatched())
                             .execute(
@@ -58,14 +63,6 @@ final class Writers {
             (slow.handle((done, failure) -> failure == null).join() ? acknowledged : failed).addAll(SLOW);
             steady = null;
         }
-    }
-
-    void assertEachWasSeenOnce(Node node) {
-        assertThat(node.engine
-                        .numbers("SELECT sum(rows) - 602 AS n FROM shop.seen")
-                        .get(0))
-                .as("inserts that the view has processed")
-                .isBetween((long) acknowledged.size(), (long) acknowledged.size() + failed.size());
     }
 
     List<Long> acknowledged() {

@@ -351,4 +351,32 @@ class BackupUnderChangeTest extends RowCase {
     private Presence presence() {
         return Presence.of(backup, scratch.session(), Job.unwatched()).get(ObjectId.of(new TableName(database, "t")));
     }
+
+    /** The change comes after the group's checksums, and before the one query that reads all its partitions. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "INSERT INTO $db.t VALUES (3, 1000, 7)",
+                "ALTER TABLE $db.t UPDATE v = 6 WHERE p = 3 SETTINGS mutations_sync = 1",
+                "DELETE FROM $db.t WHERE p = 3 AND n < 100",
+                "ALTER TABLE $db.t DROP PARTITION 3",
+                "ALTER TABLE $db.t MOVE PARTITION 3 TO TABLE $db.a"
+            })
+    void partitionsThatShareAQueryAreSavedAsTheyAreAfterAChange(String change) throws IOException {
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY p ORDER BY n AS SELECT number % 12 AS p, number AS n, 5 AS v FROM numbers(600)",
+                "CREATE TABLE $db.a AS $db.t");
+        String content = "SELECT count(), sum(cityHash64(_table, p, n, v)) FROM merge('$db', '')";
+        String before = value(content);
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.after("steward_partition", () -> run(change));
+            backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                    .requireComplete();
+        }
+        String after = value(content);
+
+        run("DROP DATABASE $db SYNC");
+        apply(restoringAll(), server);
+        assertThat(value(content)).isEqualTo(after).isNotEqualTo(before);
+    }
 }

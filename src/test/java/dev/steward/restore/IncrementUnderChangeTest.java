@@ -3,17 +3,24 @@ package dev.steward.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.archive.Slice;
+import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.InterruptedBackup;
 import dev.steward.failure.Cancelled;
 import dev.steward.job.Job;
+import dev.steward.journal.Journal;
 import dev.steward.rows.PendingMutation;
+import dev.steward.storage.Content;
 import dev.steward.storage.FolderStorage;
+import dev.steward.storage.LocalFiles;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -148,6 +155,27 @@ class IncrementUnderChangeTest extends IncrementCase {
         make(InterruptedBackup.requestFor(repository().info("b"), repository()), SMALL, server);
 
         assertThat(files()).filteredOn(slice -> written.contains(slice.key())).hasSizeGreaterThan(2);
+        assertRestores();
+    }
+
+    @Test
+    void aReservationThatAFinishedBackupCouldNotRemoveKeepsNoSlice() {
+        create("MergeTree");
+        increment();
+        run(UPDATE.formatted(1));
+        var storage = new FolderStorage(folder.resolve("backups"));
+        Path reservation = folder.resolve("backups/b2/unfinished/reservation.json");
+        var reserved = new AtomicReference<String>();
+        proxy.before(FETCH, () -> reserved.set(LocalFiles.readText(reservation).orElseThrow()));
+        increment();
+        LocalFiles.write(reservation, Content.of(reserved.get()));
+
+        new BackupDeletion(repository(), List.of(repository().info("b1")))
+                .apply(new Journal(folder.resolve("journal"), Clock.systemUTC()), Job.unwatched());
+
+        assertThat(storage.keys("steward.shared"))
+                .containsExactlyInAnyOrderElementsOf(
+                        files().stream().map(Slice::key).toList());
         assertRestores();
     }
 }

@@ -140,6 +140,28 @@ class RelayTest extends RestoreCase {
                 .hasSize(5);
     }
 
+    @ParameterizedTest
+    @CsvSource({"MergeTree, '', 7, 28", "ReplacingMergeTree, FINAL, 1, 7"})
+    void allPartsOfAPartitionArriveAndTheNewestRowStillWins(String engine, String merged, int rows, int sum)
+            throws IOException {
+        String database = scratch.database();
+        var table = new TableName(database, "t");
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.t (id UInt8, n UInt8) ENGINE = " + engine + " ORDER BY id",
+                "SYSTEM STOP MERGES $db.t");
+        for (int n = 1; n <= 7; n++) {
+            scratch.run("INSERT INTO ? VALUES (1, ?)", table, n);
+        }
+        Backup backup = new PartBackup(folder, scratch).of(table, text -> text, part -> false);
+        scratch.run("DROP TABLE ? SYNC", table);
+
+        apply(plan(scratch.server(), backup, database, "t"), scratch.server());
+
+        assertThat(value("SELECT count(), sum(n) FROM ? " + merged, table)).isEqualTo("(" + rows + "," + sum + ")");
+        assertThat(folder.resolve("scratch")).isEmptyDirectory();
+    }
+
     @Test
     void aPartThatWaitedForARenameIsNotRestoredAsZeros() throws IOException {
         String database = scratch.database();

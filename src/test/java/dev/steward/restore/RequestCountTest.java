@@ -1,5 +1,6 @@
 package dev.steward.restore;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -90,11 +91,11 @@ class RequestCountTest extends RowCase {
     }
 
     @Test
-    void aPartitionTakesOneRequestAndNoneInAnIncrementThatFindsItUnchanged() {
+    void aPartitionTakesAtMostOneRequestAndNoneInAnIncrementThatFindsItUnchanged() {
         run("CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT number AS n FROM numbers("
                 + TABLES + ")");
         assertRequestsEach(
-                1.5, () -> backUpRows(counted, repository(), Job.unwatched()).requireComplete());
+                0.5, () -> backUpRows(counted, repository(), Job.unwatched()).requireComplete());
         run("DROP TABLE $db.t SYNC");
         assertRequestsEach(2, () -> apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted));
 
@@ -102,6 +103,48 @@ class RequestCountTest extends RowCase {
         assertRequestsEach(
                 0.5,
                 () -> assertThat(backUpIncrementally(counted, "second").rows()).isEqualTo(TABLES));
+    }
+
+    @Test
+    void partitionsThatShareAQueryGetTheirOwnRowsInTheirOrder() {
+        String wide =
+                IntStream.range(0, 130).mapToObj(n -> ", c" + n + " UInt8").collect(joining());
+        run(
+                "CREATE TABLE $db.t (p UInt8, k UInt32, v LowCardinality(String), a Array(Nullable(String))" + wide
+                        + ") ENGINE = ReplacingMergeTree PARTITION BY p ORDER BY k",
+                "SYSTEM STOP MERGES $db.t");
+        for (String version : List.of("old", "new")) {
+            run("INSERT INTO $db.t (p, k, v, a) SELECT number % " + TABLES + ", number, '" + version
+                    + "', [NULL, toString(k)] FROM (SELECT number, number AS k FROM numbers(200 * " + TABLES + "))");
+        }
+        String content = "SELECT count(), countIf(v = 'new'), sum(cityHash64(p, k, toString(a))) FROM $db.t FINAL";
+        String rows = value(content);
+
+        assertRequestsEach(
+                0.5, () -> backUpRows(counted, repository(), Job.unwatched()).requireComplete());
+
+        assertThat(backup.rows().pieces())
+                .hasSize(TABLES)
+                .allMatch(piece -> piece.partition().rows() == 400);
+        run("DROP TABLE $db.t SYNC");
+        apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted);
+        assertThat(value(content)).isEqualTo(rows);
+    }
+
+    @Test
+    void partitionsThatAreTooLargeInMemoryToShareAQueryAreReadOneByOne() {
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n % 10 ORDER BY n AS SELECT number AS n, repeat('x', 4000) AS s FROM numbers(10000)");
+
+        assertThat(backUpRows(counted, repository(), Job.unwatched())
+                        .requireComplete()
+                        .rows())
+                .isEqualTo(10_000);
+
+        run("DROP TABLE $db.t SYNC");
+        apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted);
+        assertThat(value("SELECT uniqExact(n) = count() AND sum(length(s)) = 40000000 FROM $db.t"))
+                .contains("1");
     }
 
     @Test

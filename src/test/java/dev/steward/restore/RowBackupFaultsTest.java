@@ -82,7 +82,8 @@ class RowBackupFaultsTest extends RowCase {
     void aKilledBackupTakesOverThePiecesWhosePartitionsAreUnchanged() throws IOException {
         Path receipts = folder.resolve("backups/b/unfinished");
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
-            proxy.from(5, READ, proxy::block);
+            proxy.before("_partition_id = '4' " + READ, proxy::block);
+            proxy.before("_partition_id = '5' " + READ, proxy::block);
             kill(
                     proxy,
                     () -> LocalFiles.list(receipts, ".json").size() == 5,

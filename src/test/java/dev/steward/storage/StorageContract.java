@@ -86,7 +86,7 @@ public abstract class StorageContract {
         Stream.of("z.zip", "a.tar.gz", "b/x/y/1", "b/x/y/deep/2", "b/x/yy/3")
                 .forEach(key -> storage.write(key, Content.of("")));
 
-        assertThat(storage.files()).containsExactly("a.tar.gz", "z.zip");
+        assertThat(storage.top().files()).containsExactly("a.tar.gz", "z.zip");
         assertThat(storage.prefixes()).containsExactly("b");
         assertThat(storage.keys("b/x/y")).containsExactlyInAnyOrder("b/x/y/1", "b/x/y/deep/2");
         assertThat(storage.keys("b/absent/y")).isEmpty();

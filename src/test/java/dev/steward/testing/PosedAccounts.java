@@ -44,8 +44,8 @@ public final class PosedAccounts {
         List<Matcher> accounts =
                 lines.stream().map(CREATION::matcher).filter(Matcher::matches).toList();
         TABLES.forEach((kind, table) -> proxy.rewrite(
-                "FROM system.`" + table + "`",
-                "FROM (SELECT toUUID(hex(MD5(line))) AS id, 'local_directory' AS storage, parts.1 AS name, name AS short_name, parts.2 AS database, parts.3 AS table, concat('"
+                "tbl FROM system." + table,
+                "tbl FROM (SELECT toUUID(hex(MD5(line))) AS id, 'local_directory' AS storage, parts.1 AS name, name AS short_name, parts.2 AS database, parts.3 AS table, concat('"
                         + kind + "', name, database) AS line FROM (SELECT arrayJoin(CAST(["
                         + accounts.stream()
                                 .filter(account -> account.group(1).equals(kind))

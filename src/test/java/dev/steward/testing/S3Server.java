@@ -1,5 +1,6 @@
 package dev.steward.testing;
 
+import dev.steward.engine.EngineDisk;
 import dev.steward.job.Job;
 import dev.steward.profile.Secret;
 import dev.steward.storage.LocalFiles;
@@ -137,5 +138,24 @@ jclouds.credential=local
                         "MINIO_BROWSER",
                         "off"));
         return builder;
+    }
+
+    /** A disk for the embedded engine, which cannot back up to {@code S3(…)}. The path begins with a bucket. */
+    public static EngineDisk disk(String name, String path) {
+        return new EngineDisk(
+                name,
+                Map.of(
+                        "type",
+                        "s3_plain",
+                        "endpoint",
+                        endpoint() + "/" + path + "/",
+                        "region",
+                        "us-east-1",
+                        "access_key_id",
+                        ACCESS_KEY,
+                        "secret_access_key",
+                        SECRET_KEY.reveal(),
+                        "use_environment_credentials",
+                        "false"));
     }
 }

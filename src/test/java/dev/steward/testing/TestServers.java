@@ -71,6 +71,11 @@ public final class TestServers {
                             "1")),
             new EngineUser("final", PASSWORD, List.of("GRANT ALL ON *.*"), Map.of("final", "1")),
             new EngineUser("cloudy", PASSWORD, List.of("GRANT ALL ON *.*"), Map.of("cloud_mode", "1")),
+            new EngineUser(
+                    "uncounting",
+                    PASSWORD,
+                    List.of("GRANT ALL ON *.*"),
+                    Map.of("empty_result_for_aggregation_by_empty_set", "1")),
             new EngineUser("skewed", PASSWORD, READ_ALL, Map.of("limit", "1", "final", "1")),
             new EngineUser("stuck_limit", PASSWORD, READ_ALL, Map.of("limit", "1", "readonly", "1")),
             new EngineUser("stuck_final", PASSWORD, READ_ALL, Map.of("final", "1", "readonly", "1")),

@@ -14,6 +14,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Fx;
 import dev.steward.testing.Samples;
+import dev.steward.testing.Waiting;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.backups.NewBackupViewModel;
 import dev.steward.ui.backups.RepositoryContext;
@@ -26,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -37,8 +39,7 @@ class BackupsViewModelTest extends ViewModelCase {
         ScreenContext context = context();
         var connecting = new ConnectContext(
                 context.jobs(), this, workbench.profiles(), workbench.connections(), Server.Access.READ_WRITE);
-        var wizard =
-                new RestoreWizard(context, reviews(context), workbench::planRestore, workbench.repairs(), connecting);
+        var wizard = new RestoreWizard(reviews(context), workbench::planRestore, workbench.repairs(), connecting);
         var access = new RepositoryContext(
                 workbench.places(),
                 workbench.profiles(),
@@ -47,7 +48,6 @@ class BackupsViewModelTest extends ViewModelCase {
                 workbench.checks(),
                 workbench.schedules());
         model = Fx.get(() -> new BackupsViewModel(
-                context,
                 access,
                 workbench.backups(),
                 wizard,
@@ -60,17 +60,30 @@ class BackupsViewModelTest extends ViewModelCase {
     }
 
     @Test
+    void twoChangesOfTheSavedRepositoriesInQuickSuccessionAreBothWritten() {
+        Fx.run(() -> Stream.of("first", "second")
+                .map(name -> new SavedRepositories.Named(
+                        name, RepositoryConfig.at(home.resolve(name).toString())))
+                .forEach(model.repositories()::choose));
+
+        Waiting.eventually()
+                .untilAsserted(() -> assertThat(workbench.places().list())
+                        .extracting(SavedRepositories.Named::name)
+                        .containsExactlyInAnyOrder("first", "second"));
+    }
+
+    @Test
     void theFormNamesEachMistakeAndStaysOpen() {
         Fx.run(model::newBackup);
         NewBackupViewModel form = dialog(NewBackupViewModel.class);
         Fx.loaded(form.objects());
 
         assertThat(mistakeAfter(form, () -> form.tree().tickAll(false))).hasMessageContaining("Nothing is ticked");
-        Fx.run(() -> form.locationProperty().set(""));
+        Fx.run(() -> form.place().locationProperty().set(""));
         assertThat(mistakeAfter(form, () -> form.tree().tickAll(true)))
                 .hasMessageContaining("No folder or bucket was named");
         assertThat(mistakeAfter(form, () -> {
-                    form.locationProperty().set(home.toString());
+                    form.place().locationProperty().set(home.toString());
                     form.nameProperty().set("a b");
                 }))
                 .hasMessageContaining("cannot be a backup's name");
@@ -98,7 +111,7 @@ class BackupsViewModelTest extends ViewModelCase {
         NewBackupViewModel form = dialog(NewBackupViewModel.class);
         Fx.loaded(form.objects());
         Fx.run(() -> {
-            form.locationProperty().set(folder);
+            form.place().locationProperty().set(folder);
             form.nameProperty().set(name);
             form.backUp();
         });

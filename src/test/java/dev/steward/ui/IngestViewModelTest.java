@@ -30,7 +30,7 @@ class IngestViewModelTest extends ViewModelCase {
         }
         try (var proxy = new FaultyProxy(TestServers.main())) {
             ScreenContext context = context(proxy.settings(), Server.Access.READ_ONLY);
-            IngestViewModel model = Fx.get(() -> new IngestViewModel(context, reviews(context)));
+            IngestViewModel model = Fx.get(() -> new IngestViewModel(reviews(context)));
             Supplier<List<CdcRow>> rows = () -> Fx.get(model.rows().rows()::getValue);
             Fx.run(() -> {
                 model.filterProperty().set(db + ".");
@@ -72,7 +72,7 @@ class IngestViewModelTest extends ViewModelCase {
     void theFormTakesOddNamesAndGivesEachPurposeAPasswordOfItsOwn() {
         ScreenContext context = context();
         Fx.run(() -> {
-            AccountViewModel form = new IngestViewModel(context, reviews(context)).account();
+            AccountViewModel form = new IngestViewModel(reviews(context)).account();
             form.input(AccountViewModel.Input.DATABASES).set("my-db");
             form.addDatabase("a, `b`");
             String password = form.input(AccountViewModel.Input.PASSWORD).get();
@@ -98,7 +98,7 @@ class IngestViewModelTest extends ViewModelCase {
                 "CREATE TABLE $db.t (id UInt8) ENGINE = ReplacingMergeTree ORDER BY id SETTINGS max_bytes_to_merge_at_max_space_in_pool = 1",
                 twice);
         ScreenContext context = context();
-        IngestViewModel model = Fx.get(() -> new IngestViewModel(context, reviews(context)));
+        IngestViewModel model = Fx.get(() -> new IngestViewModel(reviews(context)));
         Fx.run(() -> {
             model.filterProperty().set(db + ".");
             model.refresh();

@@ -40,8 +40,15 @@ class LoadableTest extends ViewModelCase {
     @Test
     void aReadThatEndsJustBeforeItIsClearedIsNotShown() {
         Loadable<String> value = Fx.get(() -> new Loadable<String>(jobs));
+        var started = new CompletableFuture<Job>();
+        var release = new CompletableFuture<String>();
+        Fx.run(() -> value.load(job -> {
+            started.complete(job);
+            return release.join();
+        }));
+        started.join();
         Fx.run(() -> {
-            value.load(job -> "late");
+            release.complete("late");
             // Holds the JavaFX thread until the read has ended, so that its result is still on its way.
             jobs.shutDown(Duration.ofSeconds(30));
             value.clear();

@@ -84,7 +84,7 @@ class LocksViewModelTest extends ViewModelCase {
     }
 
     private LocksViewModel loaded(ScreenContext context) {
-        LocksViewModel model = Fx.get(() -> new LocksViewModel(context, reviews(context)));
+        LocksViewModel model = Fx.get(() -> new LocksViewModel(reviews(context)));
         Fx.run(model::refresh);
         Fx.loaded(model.all());
         return model;

@@ -33,8 +33,7 @@ class StateCommandsTest extends ViewModelCase {
     void eachCommandPlansWhatItsDialogDoes(String id) throws IOException {
         scratch.state(tables, id, JSON, null);
         ScreenContext context = context();
-        var actions = new StateActions(
-                context, reviews(context), workbench.history(), () -> List.of(id), () -> {}, shown -> {});
+        var actions = new StateActions(reviews(context), () -> List.of(id), () -> {}, shown -> {});
         StoredState stored = context.connection().states(Job.unwatched()).get(id);
         picked = Files.writeString(home.resolve("a state.json"), JSON.replace("7", "3"));
 
@@ -66,8 +65,7 @@ class StateCommandsTest extends ViewModelCase {
     void mergesRollbacksSnapshotsAndUndosHaveCommandsToo() {
         scratch.state(tables, "a", JSON, null);
         ScreenContext context = context();
-        var actions = new StateActions(
-                context, reviews(context), workbench.history(), () -> List.of("a"), () -> {}, shown -> {});
+        var actions = new StateActions(reviews(context), () -> List.of("a"), () -> {}, shown -> {});
         prompted(() -> actions.mergeInto("a"));
         Fx.run(actions::openSnapshots);
         SnapshotsViewModel snapshots = dialog(SnapshotsViewModel.class);

@@ -121,12 +121,8 @@ class StateViewModelTest extends ViewModelCase {
 
     private StateViewModel opened() {
         ScreenContext context = context();
-        StateViewModel model = Fx.get(() -> new StateViewModel(
-                context,
-                reviews(context),
-                workbench.history(),
-                new LocksViewModel(context, reviews(context)),
-                other -> {}));
+        StateViewModel model =
+                Fx.get(() -> new StateViewModel(reviews(context), new LocksViewModel(reviews(context)), other -> {}));
         Fx.run(() -> {
             model.detail().comeIntoView();
             model.refresh();

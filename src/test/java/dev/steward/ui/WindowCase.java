@@ -12,6 +12,7 @@ import dev.steward.testing.TestServers;
 import dev.steward.testing.Waiting;
 import dev.steward.ui.command.Pasted;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.model.Frames;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.shell.MainWindow;
 import dev.steward.workbench.Destination;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -255,19 +257,30 @@ abstract class WindowCase {
 
     void screenshot(String name) throws IOException {
         robot.robotContext().getMouseRobot().move(new Point2D(700, 20));
-        WaitForAsyncUtils.waitForFxEvents();
-        flaws.addAll(Fx.get(() -> {
-            stage.getScene().getRoot().layout();
-            return shown(stage.getScene().getRoot())
-                    .flatMap(Flaws::of)
-                    .map(flaw -> name + ": " + flaw)
-                    .toList();
-        }));
+        awaitFrames();
+        Fx.get(this::flawsShown).forEach(flaw -> flaws.add(name + ": " + flaw));
         for (String theme : List.of("light", "dark")) {
             photograph(Path.of("target", "screens", name + "-" + theme + ".png"));
             // Not by a click, because a dialog may cover the button.
             Fx.run(() ->
                     ((Button) stage.getScene().lookup("#theme")).getOnAction().handle(new ActionEvent()));
+        }
+    }
+
+    /** A part that has only just joined the page gets its style and its size first. */
+    private List<String> flawsShown() {
+        Parent root = stage.getScene().getRoot();
+        root.applyCss();
+        root.layout();
+        return shown(root).flatMap(Flaws::of).toList();
+    }
+
+    /** A page joins the scene a piece at a time. */
+    private static void awaitFrames() {
+        for (int frame = 0; frame < 4; frame++) {
+            var drawn = new CompletableFuture<Boolean>();
+            Fx.run(() -> Frames.afterNext(() -> drawn.complete(true)));
+            drawn.join();
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.steward.archive.altinity;
 
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
+
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
@@ -13,7 +15,6 @@ import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.rows.Rows;
-import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
@@ -23,14 +24,12 @@ import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** An open backup of clickhouse-backup. Opening reads the file of every table, because only the statement gives a table's engine. */
 final class AltinityBackup implements Backup {
-    private static final int FILES_AT_ONCE = 4;
     private static final Pattern LIGHTWEIGHT_UPDATES = Pattern.compile("enable_block_number_column = (1|true)");
 
     private final BackupInfo info;
@@ -72,9 +71,8 @@ final class AltinityBackup implements Backup {
 
     @Override
     public TableData dataOf(TableName table) {
-        return data.computeIfAbsent(
-                holderOf(table(table).orElseThrow()).name(),
-                holder -> findData(table(holder).orElseThrow()));
+        TableEntry holder = holderOf(table(table).orElseThrow());
+        return data.computeIfAbsent(holder.name(), first -> findData(holder));
     }
 
     @Override
@@ -101,16 +99,10 @@ final class AltinityBackup implements Backup {
                     .flatMap(part ->
                             part instanceof AltinityPart listed ? listed.brokenChain().stream() : Stream.empty())
                     .forEach(report);
-            Parallel.forEach(parts, FILES_AT_ONCE, job, part -> {
-                try {
-                    part.check(job);
-                } catch (DamagedBackup damage) {
-                    report.accept(damage);
-                }
-            });
+            Verification.checkEach(parts, report, job);
         });
         return result.withNote(
-                "clickhouse-backup records no checksum of a statement, so a changed byte there can go unnoticed.");
+                "clickhouse-backup records no checksum of a statement or of a part's list of columns, so a changed byte there can go unnoticed.");
     }
 
     private TableData findData(TableEntry table) {
@@ -153,16 +145,12 @@ final class AltinityBackup implements Backup {
                     "The table had " + Amounts.bytes(json.totalBytes())
                             + ", but the backup lists no parts. Either no partition of it was chosen, or clickhouse-backup could not see the server's disks.");
         }
-        return new TableData.DataParts(List.copyOf(parts), parts.isEmpty() ? List.of() : warningsOn(json));
-    }
-
-    /** Only this setting hints at lightweight updates. */
-    private static List<String> warningsOn(TableJson table) {
-        return LIGHTWEIGHT_UPDATES.matcher(table.query()).find()
-                ? List.of(
-                        table.name()
-                                + " allows lightweight updates. clickhouse-backup does not save those that were not yet merged, so some rows may have older values.")
-                : List.of();
+        // Only this setting hints at lightweight updates.
+        boolean mayLackUpdates =
+                !parts.isEmpty() && LIGHTWEIGHT_UPDATES.matcher(json.query()).find();
+        String warning = json.name()
+                + " allows lightweight updates. clickhouse-backup does not save those that were not yet merged, so some rows may have older values.";
+        return new TableData.DataParts(List.copyOf(parts), mayLackUpdates ? List.of(warning) : List.of());
     }
 
     private boolean lacksInnerTable(TableEntry view) {
@@ -175,15 +163,7 @@ final class AltinityBackup implements Backup {
 
     /** A table whose file is damaged is listed all the same, and the damage shows when its statement is read. */
     private TableEntry entryOf(TableName table) {
-        Optional<Definition> definition;
-        try {
-            definition = ServerObjects.parse(folder.table(table).json().query());
-        } catch (DamagedBackup damage) {
-            definition = Optional.empty();
-        }
-        return new TableEntry(
-                table,
-                definition.map(Definition::engine).orElse(""),
-                definition.map(Definition::uuid).orElse(null));
+        return TableEntry.of(
+                table, unlessDamaged(() -> statementOf(ObjectId.of(table))).flatMap(ServerObjects::parse));
     }
 }

@@ -3,18 +3,14 @@ package dev.steward.archive.altinity;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupFormat;
 import dev.steward.archive.BackupInfo;
-import dev.steward.archive.BackupKey;
 import dev.steward.archive.BackupStore;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.UnfinishedBackup;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.storage.Storage;
-import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The format of Altinity's clickhouse-backup: one folder for each backup, with {@code metadata.json} at its top. */
 public final class AltinityFormat implements BackupFormat {
@@ -37,11 +33,6 @@ public final class AltinityFormat implements BackupFormat {
     }
 
     @Override
-    public Backup open(BackupStore store, BackupInfo info) {
-        return open(store, info, Job.unwatched());
-    }
-
-    @Override
     public Backup open(BackupStore store, BackupInfo info, Job job) {
         BackupFolder folder = BackupFolder.read(store.storage(), store.elsewhere(), info.name())
                 .orElseThrow(() -> new UnfinishedBackup(info.name(), UNFINISHED));
@@ -55,29 +46,12 @@ public final class AltinityFormat implements BackupFormat {
         return storage.exists(BackupJson.FILE);
     }
 
-    @Override
-    public Optional<Storage> openFile(Path file, @Nullable BackupKey key) {
-        return Optional.empty();
-    }
-
     private static BackupInfo infoOf(BackupFolder folder) {
         BackupJson json = folder.json();
-        Instant time = json.createdAt().orElseThrow();
-        boolean schemaOnly = isSchemaOnly(folder);
-        return new BackupInfo(
-                folder.name(),
-                NAME,
-                BackupInfo.State.COMPLETE,
-                time,
-                time,
-                new BackupInfo.Origin(
-                        "",
-                        json.clickhouseVersion().replaceFirst("^v", ""),
-                        ("clickhouse-backup " + json.version()).strip()),
-                new BackupInfo.Traits(
-                        schemaOnly, false, json.layout(), "", "", false, "", json.wasUploadedWithoutParts()),
-                json.bytes(),
-                "");
+        var origin = new BackupInfo.Origin(
+                "", json.clickhouseVersion().replaceFirst("^v", ""), ("clickhouse-backup " + json.version()).strip());
+        var traits = BackupInfo.Traits.of(isSchemaOnly(folder), false, json.layout(), json.wasUploadedWithoutParts());
+        return BackupInfo.complete(folder.name(), NAME, json.createdAt().orElseThrow(), origin, traits, json.bytes());
     }
 
     /** Only the files of the tables say so. In a backup without data they all say the same, so one is enough. */
@@ -112,15 +86,6 @@ public final class AltinityFormat implements BackupFormat {
         }
         return !hasParts && !hasJson
                 ? Optional.empty()
-                : Optional.of(new BackupInfo(
-                        name,
-                        NAME,
-                        BackupInfo.State.WRITING,
-                        null,
-                        null,
-                        BackupInfo.Origin.UNKNOWN,
-                        new BackupInfo.Traits(false, false, "", "", "", false, "", false),
-                        0,
-                        UNFINISHED));
+                : Optional.of(BackupInfo.bare(name, NAME, BackupInfo.State.WRITING, UNFINISHED));
     }
 }

@@ -11,7 +11,6 @@ import dev.steward.sql.TableName;
 import dev.steward.sql.TokenSequence;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -73,8 +72,7 @@ final class AltinityPart implements DataPart {
                         isNumbered ? SavedPartition.UNCOUNTED : PendingMutation.UNKNOWN_ROWS));
             }
         }
-        pending.sort(
-                Comparator.comparing((PendingMutation one) -> one.id().length()).thenComparing(PendingMutation::id));
+        pending.sort(PendingMutation.OLDEST_FIRST);
         return pending;
     }
 

@@ -11,10 +11,8 @@ import dev.steward.storage.Storage;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** One backup in a chain of increments. Its base and its tables are read when they are first needed. */
@@ -25,7 +23,7 @@ final class BackupFolder {
     private final BackupJson json;
     private final Set<String> dependants;
     private final Set<TableName> listed;
-    private final Map<TableName, Once<StoredTable>> tables = new ConcurrentHashMap<>();
+    private final Once.Each<TableName, StoredTable> tables = new Once.Each<>();
     private final Once<Optional<BackupFolder>> base = new Once<>(this::readBase);
     private final Once<Optional<Storage>> objects = new Once<>(this::findObjects);
 
@@ -42,11 +40,6 @@ final class BackupFolder {
     /** Empty if the folder has no {@code metadata.json}. A base is looked for beside its increment, and then elsewhere. */
     static Optional<BackupFolder> read(Storage storage, List<Storage> elsewhere, String name) {
         return read(new StoredFiles(storage, name), elsewhere, name, Set.of());
-    }
-
-    /** For the backup that the user has opened, or a base of it. */
-    static Optional<BackupFolder> read(StoredFiles files, String name) {
-        return read(files, List.of(), name, Set.of());
     }
 
     StoredFiles files() {
@@ -68,8 +61,7 @@ final class BackupFolder {
 
     /** For a table that the backup lists. Throws {@link DamagedBackup} if its file is missing or damaged. */
     StoredTable table(TableName table) {
-        return tables.computeIfAbsent(table, first -> new Once<>(() -> readTable(table)))
-                .get();
+        return tables.get(table, () -> readTable(table));
     }
 
     /** Empty for a full backup, and if the base is missing. */
@@ -90,7 +82,8 @@ final class BackupFolder {
                 .findFirst();
     }
 
-    private static Optional<BackupFolder> read(
+    /** For the backup that the user has opened, or a base of it. */
+    static Optional<BackupFolder> read(
             StoredFiles files, List<Storage> elsewhere, String name, Set<String> dependants) {
         return files.json(
                         name + "/" + BackupJson.FILE,

@@ -5,15 +5,12 @@ import dev.steward.failure.Failure;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Decompresses an archive. The libraries report bad input in many ways, and this class turns them all into {@link MalformedFile}. */
 final class Decompression extends InputStream {
     private final Compression compression;
     private final InputStream plain;
-
-    private interface Step<T> {
-        T run() throws IOException;
-    }
 
     Decompression(Compression compression, InputStream stored) throws MalformedFile {
         this.compression = compression;
@@ -36,9 +33,9 @@ final class Decompression extends InputStream {
         plain.close();
     }
 
-    private <T> T guarded(Step<T> step) throws MalformedFile {
+    private <T> T guarded(IOSupplier<T> step) throws MalformedFile {
         try {
-            return step.run();
+            return step.get();
         } catch (Failure ofTheStorage) {
             throw ofTheStorage;
         } catch (IOException | RuntimeException e) {

@@ -1,5 +1,7 @@
 package dev.steward.archive.altinity;
 
+import static dev.steward.archive.DamagedBackup.reportDamage;
+
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
@@ -42,9 +44,7 @@ final class EmbeddedBackup implements Backup {
         this.damagedUploads = damagedUploads;
         this.tables = tables;
         this.others = others;
-        inventory = others.inventoryWith(tables.databases().stream()
-                .flatMap(database -> database.tables().values().stream())
-                .toList());
+        inventory = others.inventoryWith(tables.tables());
     }
 
     static Backup open(BackupStore store, BackupInfo info, BackupFolder folder, Job job) {
@@ -118,38 +118,26 @@ final class EmbeddedBackup implements Backup {
 
     @Override
     public List<String> gaps() {
-        return Stream.concat(tables.gaps().stream(), others.gaps().stream()).toList();
+        return union(tables.gaps(), others.gaps());
     }
 
     /** The server's index has the checksum of every file of the tables, so only the tool's own files are left to check. */
     @Override
     public Verification verify(Job job) {
         Verification ofTables = tables.verify(job);
-        Parallel.forEach(folder.tableNames(), Storage.PARALLEL_REQUESTS, job, table -> {
-            try {
-                folder.table(table);
-            } catch (DamagedBackup damage) {
-                damagedUploads.add(damage);
-            }
-        });
-        Verification ofAll = Verification.of(
-                this,
+        Parallel.forEach(
+                folder.tableNames(),
+                Storage.PARALLEL_REQUESTS,
                 job,
-                (parts, report) -> Stream.concat(others.damage().stream(), damagedUploads.stream())
-                        .forEach(report));
+                table -> reportDamage(() -> folder.table(table), damagedUploads::add));
+        Verification ofAll = Verification.of(this, job, (parts, report) -> {
+            others.damage().forEach(report);
+            damagedUploads.forEach(report);
+        });
+        List<String> faults = union(ofTables.faults(), ofAll.faults());
+        List<String> notes = union(ofTables.notes(), ofAll.notes());
         return new Verification(
-                name(),
-                ofTables.partial(),
-                ofAll.statements(),
-                ofTables.parts(),
-                0,
-                Stream.concat(ofTables.faults().stream(), ofAll.faults().stream())
-                        .distinct()
-                        .toList(),
-                false,
-                Stream.concat(ofTables.notes().stream(), ofAll.notes().stream())
-                        .distinct()
-                        .toList());
+                name(), ofTables.partial(), ofAll.statements(), ofTables.parts(), 0, faults, false, notes);
     }
 
     /** The file of each table names the disk that the server wrote to. */
@@ -158,5 +146,9 @@ final class EmbeddedBackup implements Backup {
                 .limit(1)
                 .flatMap(table -> folder.table(table).json().size().keySet().stream())
                 .anyMatch(disk -> !folder.json().typeOf(disk).equals("local"));
+    }
+
+    private static List<String> union(List<String> some, List<String> more) {
+        return Stream.concat(some.stream(), more.stream()).distinct().toList();
     }
 }

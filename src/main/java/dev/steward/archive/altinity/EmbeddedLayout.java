@@ -1,5 +1,6 @@
 package dev.steward.archive.altinity;
 
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -13,21 +14,19 @@ import dev.steward.sql.TableName;
 import dev.steward.storage.ReadOnlyStorage;
 import dev.steward.storage.Storage;
 import java.io.InputStream;
-import java.io.Reader;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.input.BoundedInputStream;
 
 /** Shows uploaded backups of the embedded mode as the server wrote them. An upload moves the files under {@code data/} into the tool's own layout. */
@@ -41,8 +40,8 @@ final class EmbeddedLayout implements ReadOnlyStorage, PackedStorage {
     private final Storage source;
     private final StoredFiles files;
     private final Collection<DamagedBackup> damage;
-    private final Map<String, Once<Optional<Uploaded>>> backups = new ConcurrentHashMap<>();
-    private final Map<String, Once<Map<String, Range>>> archives = new ConcurrentHashMap<>();
+    private final Once.Each<String, Optional<Uploaded>> backups = new Once.Each<>();
+    private final Once.Each<String, Map<String, Range>> archives = new Once.Each<>();
 
     private final Map<List<String>, PackedFiles> packed = new ConcurrentHashMap<>();
     private final Map<String, Boolean> uploadedHosts = new ConcurrentHashMap<>();
@@ -79,16 +78,10 @@ final class EmbeddedLayout implements ReadOnlyStorage, PackedStorage {
     }
 
     @Override
-    public OptionalLong size(String key) {
+    public Optional<Stat> stat(String key) {
         return locate(key)
-                .map(range ->
-                        range.length() == Long.MAX_VALUE ? source.size(range.key()) : OptionalLong.of(range.length()))
-                .orElse(OptionalLong.empty());
-    }
-
-    @Override
-    public Optional<Instant> modifiedAt(String key) {
-        return locate(key).flatMap(range -> source.modifiedAt(range.key()));
+                .flatMap(range -> source.stat(range.key())
+                        .map(whole -> new Stat(Math.min(range.length(), whole.size()), whole.modifiedAt())));
     }
 
     @Override
@@ -108,14 +101,14 @@ final class EmbeddedLayout implements ReadOnlyStorage, PackedStorage {
     }
 
     @Override
-    public boolean read(String key, Job job, Reader reader) {
+    public boolean read(String key, Job job, IOConsumer<InputStream> reader) {
         UploadedFile file = find(key).orElseThrow();
         return archivesOf(file).read(file.member(), job, reader);
     }
 
     @Override
-    public void readEach(Set<String> keys, Job job, Function<String, Reader> readers) {
-        var byArchives = new HashMap<PackedFiles, Map<String, Reader>>();
+    public void readEach(Set<String> keys, Job job, Function<String, IOConsumer<InputStream>> readers) {
+        var byArchives = new HashMap<PackedFiles, Map<String, IOConsumer<InputStream>>>();
         for (String key : keys) {
             UploadedFile file = find(key).orElseThrow();
             byArchives
@@ -136,16 +129,16 @@ final class EmbeddedLayout implements ReadOnlyStorage, PackedStorage {
     }
 
     private Optional<Range> locate(String key) {
-        return find(key)
-                .map(file -> file.holders().stream()
-                        .flatMap(holder -> file.compression().isEmpty()
-                                ? Stream.of(new Range(holder + file.inPart(), 0, Long.MAX_VALUE))
-                                : Stream.ofNullable(
-                                        archives.computeIfAbsent(holder, tar -> new Once<>(() -> membersOf(tar)))
-                                                .get()
-                                                .get(file.member())))
-                        .findFirst())
-                .orElse(Optional.of(new Range(key, 0, Long.MAX_VALUE)));
+        UploadedFile file = find(key).orElse(null);
+        if (file == null) {
+            return Optional.of(new Range(key, 0, Long.MAX_VALUE));
+        }
+        return file.holders().stream()
+                .map(holder -> file.compression().isEmpty()
+                        ? new Range(holder + file.inPart(), 0, Long.MAX_VALUE)
+                        : archives.get(holder, () -> membersOf(holder)).get(file.member()))
+                .filter(Objects::nonNull)
+                .findFirst();
     }
 
     /** Empty for a file that no upload has moved. */
@@ -154,8 +147,7 @@ final class EmbeddedLayout implements ReadOnlyStorage, PackedStorage {
         if (!file.matches()) {
             return Optional.empty();
         }
-        return backups.computeIfAbsent(file.group(1), name -> new Once<>(() -> uploaded(name)))
-                .get()
+        return backups.get(file.group(1), () -> uploaded(file.group(1)))
                 .filter(backup -> file.group(2) == null || wasUploadedBy(file.group(1) + "/" + file.group(2)))
                 .flatMap(backup -> Optional.ofNullable(backup.tables().get(file.group(3)))
                         .map(table -> new UploadedFile(
@@ -172,44 +164,34 @@ final class EmbeddedLayout implements ReadOnlyStorage, PackedStorage {
     }
 
     private List<String> placesOf(BackupFolder backup, TableName table, String part) {
-        try {
-            return backup.table(table).placesOf(part);
-        } catch (DamagedBackup fault) {
-            damage.add(fault);
-            return List.of();
-        }
+        return unlessDamaged(() -> backup.table(table).placesOf(part), damage::add)
+                .orElse(List.of());
     }
 
     /** Empty for a backup that lies as the server wrote it. */
     private Optional<Uploaded> uploaded(String name) {
-        Optional<BackupFolder> folder = Optional.empty();
-        try {
-            folder =
-                    BackupFolder.read(files, name).filter(found -> !found.json().isLocal());
-        } catch (DamagedBackup fault) {
-            damage.add(fault);
-        }
-
-        return folder.map(found -> new Uploaded(
-                found,
-                found.tableNames().stream()
-                        .collect(toMap(Escaping.CURRENT::of, table -> table, (first, second) -> first))));
+        return unlessDamaged(() -> BackupFolder.read(files, List.of(), name, Set.of()), damage::add)
+                .flatMap(found -> found)
+                .filter(found -> !found.json().isLocal())
+                .map(found -> new Uploaded(
+                        found,
+                        found.tableNames().stream()
+                                .collect(toMap(Escaping.CURRENT::of, table -> table, (first, second) -> first))));
     }
 
     /** Of a damaged archive, it gives the members before the damage. The others then count as missing. */
     private Map<String, Range> membersOf(String tar) {
         var members = new HashMap<String, Range>();
+        IOConsumer<InputStream> listing = stored -> {
+            BoundedInputStream counted =
+                    BoundedInputStream.builder().setInputStream(stored).get();
+            TarReader.read(
+                    counted,
+                    (name, size, content) ->
+                            members.put(name.replaceFirst("^/", ""), new Range(tar, counted.getCount(), size)));
+        };
         try {
-            Optional<Boolean> found = files.read(tar, Job.unwatched(), stored -> {
-                BoundedInputStream counted =
-                        BoundedInputStream.builder().setInputStream(stored).get();
-                TarReader.read(
-                        counted,
-                        (name, size, content) ->
-                                members.put(name.replaceFirst("^/", ""), new Range(tar, counted.getCount(), size)));
-                return true;
-            });
-            if (found.isEmpty()) {
+            if (!files.visit(tar, Job.unwatched(), listing)) {
                 damage.add(files.damaged(tar, "is missing"));
             }
         } catch (DamagedBackup fault) {

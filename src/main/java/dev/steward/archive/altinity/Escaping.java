@@ -1,9 +1,7 @@
 package dev.steward.archive.altinity;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.steward.sql.TableName;
-import java.util.HexFormat;
+import dev.steward.text.Percent;
 
 /** How the name of a database, a table or a part is written in a key. */
 enum Escaping {
@@ -22,14 +20,6 @@ enum Escaping {
     }
 
     String of(String name) {
-        var key = new StringBuilder();
-        for (byte b : name.getBytes(UTF_8)) {
-            if (b > 0 && (Character.isLetterOrDigit(b) || kept.indexOf(b) >= 0)) {
-                key.append((char) b);
-            } else {
-                key.append('%').append(HexFormat.of().withUpperCase().toHexDigits(b));
-            }
-        }
-        return key.toString();
+        return Percent.encoded(name, kept);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.files.StoredJson;
+import dev.steward.archive.files.TarReader;
 import dev.steward.job.Job;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TokenSequence;
@@ -52,19 +53,18 @@ final class GlobalFiles {
         boolean found;
         if (compression.isPresent()) {
             key += "." + compression.get().extension();
-            found = files.unpack(
-                    key,
-                    compression.get(),
-                    LARGEST,
-                    Job.unwatched(),
-                    (name, size, content) -> add(name, content, statements));
+            TarReader.Visitor adding = (name, size, content) -> add(name, content, statements);
+            found = files.unpack(key, compression.get(), LARGEST, Job.unwatched(), adding);
         } else {
             List<String> names = files.namesIn(key);
             for (String name : names) {
-                files.read(key + "/" + name, Job.unwatched(), content -> {
-                    add(name, StoredFiles.limited(content, LARGEST, "is too large for a statement"), statements);
-                    return true;
-                });
+                files.visit(
+                        key + "/" + name,
+                        Job.unwatched(),
+                        content -> add(
+                                name,
+                                StoredFiles.limited(content, LARGEST, "is too large for a statement"),
+                                statements));
             }
             found = !names.isEmpty();
         }
@@ -85,13 +85,14 @@ final class GlobalFiles {
             int at = 1 + words.length;
             if (tokens.spells(1, words) && at < tokens.size()) {
                 // Policies of different tables may have the same short name.
-                String table = kind == AccessEntity.Kind.ROW_POLICY && tokens.spells(at + 1, "ON")
-                        ? " ON " + tokens.get(at + 2).value()
-                                + (tokens.spells(at + 3, ".")
-                                        ? "." + tokens.get(at + 4).value()
-                                        : "")
-                        : "";
-                return Optional.of(new AccessEntity(uuid, tokens.get(at).value() + table, kind));
+                String name = tokens.get(at).value();
+                if (kind == AccessEntity.Kind.ROW_POLICY && tokens.spells(at + 1, "ON")) {
+                    name += " ON " + tokens.get(at + 2).value();
+                    name += tokens.spells(at + 3, ".")
+                            ? "." + tokens.get(at + 4).value()
+                            : "";
+                }
+                return Optional.of(new AccessEntity(uuid, name, kind));
             }
         }
         return Optional.of(new AccessEntity(uuid, uuid, AccessEntity.Kind.UNKNOWN));
@@ -101,10 +102,8 @@ final class GlobalFiles {
         if (name.endsWith(".sql")) {
             statements.put(stemOf(name), Quote.decode(content.readAllBytes()));
         } else if (name.endsWith(".jsonl")) {
-            for (String line : new String(content.readAllBytes(), UTF_8)
-                    .lines()
-                    .filter(not(String::isBlank))
-                    .toList()) {
+            String dump = new String(content.readAllBytes(), UTF_8);
+            for (String line : dump.lines().filter(not(String::isBlank)).toList()) {
                 Node node = StoredJson.read(new ByteArrayInputStream(line.getBytes(UTF_8)), Node.class);
                 if (node.path().endsWith(".sql")
                         || ACCESS_NODE.matcher(node.path()).matches()) {

@@ -1,18 +1,15 @@
 package dev.steward.archive.altinity;
 
-import static java.util.Objects.requireNonNull;
+import static dev.steward.archive.DamagedBackup.reportDamage;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.MalformedFile;
-import dev.steward.archive.files.PackedStorage;
 import dev.steward.archive.files.Sink;
 import dev.steward.archive.files.TarReader;
-import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
 import dev.steward.storage.FolderStorage;
 import dev.steward.storage.LocalFiles;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -22,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
 
 /** The files of the embedded mode in one compressed archive, or in the archives of one table that were cut by size. */
 final class PackedFiles {
@@ -62,15 +60,16 @@ final class PackedFiles {
     }
 
     synchronized void announce(String member, long size, Path stage) {
-        announced.compute(
-                        member,
-                        (name, earlier) ->
-                                earlier != null && earlier.stage().equals(stage) ? earlier : new Announced(stage, size))
-                .uses++;
+        Announced file = announced.get(member);
+        if (file == null || !file.stage().equals(stage)) {
+            file = new Announced(stage, size);
+            announced.put(member, file);
+        }
+        file.uses++;
     }
 
     /** Returns false if there is no such file. */
-    synchronized boolean read(String member, Job job, PackedStorage.Reader reader) {
+    synchronized boolean read(String member, Job job, IOConsumer<InputStream> reader) {
         Announced wanted = announced.get(member);
         // The folder above is gone if the work that announced the file has ended.
         if (wanted == null || !Files.isDirectory(LocalFiles.parentOf(wanted.stage()))) {
@@ -88,11 +87,8 @@ final class PackedFiles {
         if (!wanted.isUnpacked) {
             return false;
         }
-        new StoredFiles(new FolderStorage(wanted.stage()), files.opened())
-                .read(String.valueOf(wanted.copy.getFileName()), job, content -> {
-                    reader.read(content);
-                    return true;
-                });
+        var waiting = new StoredFiles(new FolderStorage(wanted.stage()), files.opened());
+        waiting.visit(String.valueOf(wanted.copy.getFileName()), job, reader);
         if (--wanted.uses == 0) {
             announced.remove(member);
             LocalFiles.deleteTree(wanted.copy);
@@ -101,29 +97,24 @@ final class PackedFiles {
     }
 
     /** It goes on after a damaged archive. */
-    synchronized void readEach(Map<String, PackedStorage.Reader> readers, Job job, Consumer<DamagedBackup> report) {
+    synchronized void readEach(Map<String, IOConsumer<InputStream>> readers, Job job, Consumer<DamagedBackup> report) {
         var left = new HashMap<>(readers);
-        for (String archive : archives) {
-            try {
-                pass(archive, job, (name, size, content) -> {
-                    PackedStorage.Reader reader = left.remove(name);
-                    if (reader != null) {
-                        reader.read(content);
-                    }
-                });
-            } catch (DamagedBackup damage) {
-                report.accept(damage);
+        TarReader.Visitor handingOver = (name, size, content) -> {
+            IOConsumer<InputStream> reader = left.remove(name);
+            if (reader != null) {
+                reader.accept(content);
             }
-        }
+        };
+        archives.forEach(archive -> reportDamage(() -> pass(archive, job, handingOver), report));
     }
 
-    private boolean readAlone(String member, Job job, PackedStorage.Reader reader) {
+    private boolean readAlone(String member, Job job, IOConsumer<InputStream> reader) {
         try {
             archives.stream()
                     .filter(archive -> mayHold(archive, member))
                     .forEach(archive -> pass(archive, job, (name, size, content) -> {
                         if (name.equals(member)) {
-                            reader.read(content);
+                            reader.accept(content);
                             throw new Found();
                         }
                     }));
@@ -145,11 +136,7 @@ final class PackedFiles {
                     throw new MalformedFile("holds a file " + name + " that is longer than the index declares");
                 }
                 LocalFiles.deleteTree(file.copy);
-                try (OutputStream out = LocalFiles.create(file.copy)) {
-                    Sink.copy(content, out);
-                } catch (UncheckedIOException e) {
-                    throw new FileFailure("write", file.copy, requireNonNull(e.getCause()));
-                }
+                Sink.copy(content, file.copy);
                 file.isUnpacked = true;
             }
         });

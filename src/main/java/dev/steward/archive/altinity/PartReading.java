@@ -1,34 +1,28 @@
 package dev.steward.archive.altinity;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.files.ChainedCityHash;
+import dev.steward.archive.files.ColumnList;
 import dev.steward.archive.files.MalformedFile;
 import dev.steward.archive.files.PartChecksums;
 import dev.steward.archive.files.Sink;
-import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
-import dev.steward.sql.Quote;
-import dev.steward.storage.LocalFiles;
 import dev.steward.text.Amounts;
+import dev.steward.text.Utf8;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
-import org.apache.commons.io.output.TeeOutputStream;
+import org.apache.commons.io.input.TeeInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the files of one part as they are read, and then compares them with the part's own checksums. */
@@ -55,12 +49,12 @@ final class PartReading {
 
     private final @Nullable Path destination;
     private final Contents contents;
-    private final Map<String, String> columnLists = new HashMap<>();
     private final SortedMap<String, PartChecksums.Checksum> found = new TreeMap<>();
 
     /** By the folder, which is empty for the part itself and ends with a slash for a projection. */
     private final SortedMap<String, Optional<Map<String, PartChecksums.Checksum>>> lists = new TreeMap<>();
 
+    private ColumnList columns = ColumnList.NONE;
     private boolean encrypted;
 
     /** With a destination, it also writes the files there, except those of projections. */
@@ -104,13 +98,15 @@ final class PartReading {
             bytes = new ByteArrayInputStream(list);
         } else if (file.equals(ColumnList.COLUMNS) || file.equals(ColumnList.SUBSTREAMS)) {
             byte[] list = bytes.readNBytes(PartChecksums.LARGEST);
-            columnLists.put(file, Quote.decode(list));
+            columns = file.equals(ColumnList.COLUMNS)
+                    ? new ColumnList(Utf8.decode(list), columns.substreams())
+                    : new ColumnList(columns.columns(), Utf8.decode(list));
             bytes = new ByteArrayInputStream(list);
         }
         var hash = new ChainedCityHash();
         long size = destination == null || !folder.isEmpty()
                 ? Sink.copy(bytes, hash)
-                : write(bytes, destination.resolve(file), hash);
+                : Sink.copy(new TeeInputStream(bytes, hash), destination.resolve(file));
         found.put(file, new PartChecksums.Checksum(size, hash.hex()));
     }
 
@@ -122,11 +118,10 @@ final class PartReading {
         if (encrypted) {
             return Result.of("comes from an encrypted disk, and cannot be read without the key of that disk");
         }
-        Optional<String> absent = Stream.of(PartChecksums.FILE, ColumnList.COLUMNS)
-                .filter(file -> !found.containsKey(file))
-                .findFirst();
-        if (absent.isPresent()) {
-            return Result.of("lacks the file " + absent.get());
+        for (String file : List.of(PartChecksums.FILE, ColumnList.COLUMNS)) {
+            if (!found.containsKey(file)) {
+                return Result.of("lacks the file " + file);
+            }
         }
         boolean hasProjections = false;
         boolean lacksProjections = false;
@@ -145,15 +140,11 @@ final class PartReading {
             }
         }
         long size = bytes();
-        return size < declared && !lacksProjections
-                ? Result.of(
-                        "has " + Amounts.count(size, "byte") + ", and the backup declares " + Amounts.number(declared))
-                : new Result(
-                        "",
-                        hasProjections,
-                        new ColumnList(
-                                columnLists.getOrDefault(ColumnList.COLUMNS, ""),
-                                columnLists.getOrDefault(ColumnList.SUBSTREAMS, "")));
+        if (size < declared && !lacksProjections) {
+            return Result.of(
+                    "has " + Amounts.count(size, "byte") + ", and the backup declares " + Amounts.number(declared));
+        }
+        return new Result("", hasProjections, columns);
     }
 
     private String difference(String file, PartChecksums.Checksum listed) {
@@ -165,13 +156,5 @@ final class PartReading {
                 ? "has a file " + file + " that does not match its checksum"
                 : "has a file " + file + " of " + Amounts.count(actual.size(), "byte") + ", which must have "
                         + Amounts.number(listed.size());
-    }
-
-    private static long write(InputStream content, Path file, OutputStream hash) throws IOException {
-        try (OutputStream out = LocalFiles.create(file)) {
-            return Sink.copy(content, new TeeOutputStream(out, hash));
-        } catch (UncheckedIOException e) {
-            throw new FileFailure("write", file, requireNonNull(e.getCause()));
-        }
     }
 }

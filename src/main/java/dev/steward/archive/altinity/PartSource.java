@@ -29,10 +29,7 @@ interface PartSource {
         public PartReading.Result read(@Nullable Path destination, Job job) {
             var reading = new PartReading(destination, contents);
             for (String file : files.namesIn(place)) {
-                files.read(place + "/" + file, job, content -> {
-                    reading.add(file, content, job);
-                    return true;
-                });
+                files.visit(place + "/" + file, job, content -> reading.add(file, content, job));
             }
             return reading.finish(declared);
         }

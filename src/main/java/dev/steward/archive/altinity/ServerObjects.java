@@ -1,8 +1,10 @@
 package dev.steward.archive.altinity;
 
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.AccessEntity;
+import dev.steward.archive.Backup;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Inventory;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 
 /** What a backup holds besides its tables: databases, functions, named collections and access entities. */
 final class ServerObjects {
@@ -47,12 +50,11 @@ final class ServerObjects {
 
     Inventory inventoryWith(Collection<TableEntry> tables) {
         Inventory inventory = Inventory.empty();
-        databases.keySet().forEach(name -> inventory.databases().put(name, entryOf(name)));
-        tables.forEach(table -> inventory
-                .databases()
-                .computeIfAbsent(table.name().database(), this::entryOf)
-                .tables()
-                .put(table.name().table(), table));
+        databases.keySet().forEach(name -> inventory.add(entryOf(name)));
+        for (TableEntry table : tables) {
+            inventory.databases().computeIfAbsent(table.name().database(), this::entryOf);
+            inventory.add(table);
+        }
         inventory.globals().addAll(globals.keySet());
         inventory.access().addAll(access.keySet());
         return inventory;
@@ -65,12 +67,8 @@ final class ServerObjects {
                 Optional.ofNullable(databases.get(id.database()))
                         .map(BackupJson.Database::query)
                         .filter(query -> !query.isEmpty())
-                        .orElse("CREATE DATABASE _");
-            case ACCESS ->
-                statementOf(access.keySet().stream()
-                        .filter(entity -> entity.id().equals(id))
-                        .findFirst()
-                        .orElseThrow());
+                        .orElse(Backup.PLAIN_DATABASE);
+            case ACCESS -> statementOf(AccessEntity.among(access.keySet(), id));
             default -> requireNonNull(globals.get(id));
         };
     }
@@ -105,20 +103,13 @@ final class ServerObjects {
 
     private DatabaseEntry entryOf(String name) {
         BackupJson.Database database = databases.getOrDefault(name, new BackupJson.Database(name, "", ""));
-        return new DatabaseEntry(
-                name,
-                database.engine(),
-                null,
-                parse(database.query()).map(Definition::uuid).orElse(null),
-                new TreeMap<>());
+        UUID uuid = parse(database.query()).map(Definition::uuid).orElse(null);
+        return DatabaseEntry.empty(name, database.engine(), uuid);
     }
 
     private void addAccess(String uuid, String statement) {
         GlobalFiles.entityOf(uuid, statement)
-                .ifPresentOrElse(
-                        entity -> access.put(entity, statement),
-                        () -> damage.add(new DamagedBackup(
-                                folder.name(), "the file " + uuid + ".sql does not define an access entity")));
+                .ifPresentOrElse(entity -> access.put(entity, statement), () -> undefined(uuid, "an access entity"));
     }
 
     private void addNamedCollection(String file, String statement) {
@@ -128,22 +119,17 @@ final class ServerObjects {
         }
         parse(statement)
                 .filter(definition -> definition.kind() == ObjectKind.NAMED_COLLECTION)
-                .ifPresentOrElse(
-                        definition -> globals.put(
-                                ObjectId.global(
-                                        ObjectId.Group.NAMED_COLLECTION,
-                                        definition.name().get(0)),
-                                statement),
-                        () -> damage.add(new DamagedBackup(
-                                folder.name(), "the file " + file + ".sql does not define a named collection")));
+                .map(definition -> ObjectId.global(
+                        ObjectId.Group.NAMED_COLLECTION, definition.name().get(0)))
+                .ifPresentOrElse(id -> globals.put(id, statement), () -> undefined(file, "a named collection"));
+    }
+
+    private void undefined(String file, String what) {
+        damage.add(new DamagedBackup(folder.name(), "the file " + file + ".sql does not define " + what));
     }
 
     private Map<String, String> read(String name, boolean declared) {
-        try {
-            return GlobalFiles.read(folder, name, declared);
-        } catch (DamagedBackup fault) {
-            damage.add(fault);
-            return Map.of();
-        }
+        return unlessDamaged(() -> GlobalFiles.read(folder, name, declared), damage::add)
+                .orElseGet(TreeMap::new);
     }
 }

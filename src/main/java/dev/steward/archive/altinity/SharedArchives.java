@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.MalformedFile;
-import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
 import dev.steward.storage.LocalFiles;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -148,7 +146,7 @@ final class SharedArchives {
                 .findFirst()
                 .ifPresent(archive -> archive.getValue().raise());
         if (destination != null && taking.folder() != null && !destination.equals(taking.folder())) {
-            move(taking.folder(), destination);
+            LocalFiles.move(taking.folder(), destination);
         }
         return result;
     }
@@ -246,14 +244,5 @@ final class SharedArchives {
 
     private Taking newTaking(@Nullable Path place) {
         return new Taking(new PartReading(place, contents), place, new HashSet<>());
-    }
-
-    private static void move(Path from, Path to) {
-        try {
-            LocalFiles.createFolders(LocalFiles.parentOf(to));
-            Files.move(from, to);
-        } catch (IOException e) {
-            throw new FileFailure("write to", to, e);
-        }
     }
 }

@@ -1,10 +1,10 @@
 package dev.steward.archive.altinity;
 
 import dev.steward.archive.DamagedBackup;
+import dev.steward.archive.files.Download;
 import dev.steward.archive.files.MalformedFile;
 import dev.steward.archive.files.TarReader;
 import dev.steward.failure.BadInput;
-import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.storage.Storage;
 import dev.steward.text.Amounts;
@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /**
@@ -28,18 +30,14 @@ record StoredFiles(Storage storage, String opened) {
     /** Room for the headers of about 100,000 members. */
     private static final long TAR_OVERHEAD = 256 << 20;
 
-    interface Parser<T> {
-        T parse(InputStream content) throws IOException;
-    }
-
     /** Empty if there is no such file. */
-    <T> Optional<T> read(String key, Job job, Parser<T> parser) {
+    private <T> Optional<T> read(String key, Job job, IOFunction<InputStream, T> parser) {
         Optional<InputStream> found = open(key, job);
         if (found.isEmpty()) {
             return Optional.empty();
         }
         try (InputStream in = new BufferedInputStream(found.get(), 1 << 16)) {
-            return Optional.of(parser.parse(in));
+            return Optional.of(parser.apply(in));
         } catch (IOException malformed) {
             throw damaged(key, String.valueOf(malformed.getMessage()));
         }
@@ -47,14 +45,21 @@ record StoredFiles(Storage storage, String opened) {
 
     /** Empty if there is no such file. */
     Optional<InputStream> open(String key, Job job) {
-        return inside(key, () -> storage.open(key)).map(in -> new Download(in, key, job));
+        return inside(key, () -> storage.open(key)).map(in -> new Download(in, key + " in " + storage.location(), job));
     }
 
-    <T> Optional<T> json(String key, Parser<T> parser) {
-        return read(
-                key,
-                Job.unwatched(),
-                in -> parser.parse(limited(in, LARGEST_JSON, "is too large for a JSON file of a backup")));
+    /** Returns false if there is no such file. */
+    boolean visit(String key, Job job, IOConsumer<InputStream> reader) {
+        return read(key, job, content -> {
+                    reader.accept(content);
+                    return true;
+                })
+                .isPresent();
+    }
+
+    <T> Optional<T> json(String key, IOFunction<InputStream, T> parser) {
+        String tooLarge = "is too large for a JSON file of a backup";
+        return read(key, Job.unwatched(), in -> parser.apply(limited(in, LARGEST_JSON, tooLarge)));
     }
 
     /**
@@ -65,23 +70,17 @@ record StoredFiles(Storage storage, String opened) {
     boolean unpack(String key, Compression compression, long declared, Job job, TarReader.Visitor visitor) {
         String tooLarge = "unpacks to more than the " + Amounts.bytes(declared) + " that the backup declares";
         var room = new AtomicLong(declared);
-        return read(key, job, stored -> {
-                    try (InputStream tar = new Decompression(compression, stored)) {
-                        TarReader.read(
-                                limited(
-                                        tar,
-                                        Math.min(declared, Long.MAX_VALUE - TAR_OVERHEAD) + TAR_OVERHEAD,
-                                        tooLarge),
-                                (name, size, content) -> {
-                                    if (room.addAndGet(-size) < 0) {
-                                        throw new MalformedFile(tooLarge);
-                                    }
-                                    visitor.visit(name.startsWith("/") ? name.substring(1) : name, size, content);
-                                });
+        long withHeaders = Math.min(declared, Long.MAX_VALUE - TAR_OVERHEAD) + TAR_OVERHEAD;
+        return visit(key, job, stored -> {
+            try (InputStream tar = new Decompression(compression, stored)) {
+                TarReader.read(limited(tar, withHeaders, tooLarge), (name, size, content) -> {
+                    if (room.addAndGet(-size) < 0) {
+                        throw new MalformedFile(tooLarge);
                     }
-                    return true;
-                })
-                .isPresent();
+                    visitor.visit(name.startsWith("/") ? name.substring(1) : name, size, content);
+                });
+            }
+        });
     }
 
     /** The names of all files under a folder, relative to that folder. */
@@ -120,31 +119,6 @@ record StoredFiles(Storage storage, String opened) {
             return access.get();
         } catch (BadInput outside) {
             throw damaged(key, "is not a name that a file of a backup can have");
-        }
-    }
-
-    /** A failure of the storage is not an {@link IOException}, so that it is not reported as damage. */
-    private final class Download extends ProxyInputStream {
-        private final String key;
-        private final Job job;
-
-        Download(InputStream in, String key, Job job) {
-            super(in);
-            this.key = key;
-            this.job = job;
-        }
-
-        @Override
-        protected void beforeRead(int bytes) {
-            job.throwIfCancelled();
-        }
-
-        @Override
-        protected void handleIOException(IOException e) {
-            throw new Failure(
-                    "Reading " + key + " in " + storage.location() + " broke off.",
-                    "Check the disk or the network, and try again.",
-                    String.valueOf(e.getMessage()));
         }
     }
 }

@@ -64,12 +64,9 @@ final class StoredTable {
                 // The recorded size is that of the pointers.
                 return Math.max(Math.max(0, part.size()), table.json.totalBytes() / table.entries.size());
             }
-            return Math.max(
-                    0,
-                    part.size() > 0
-                            ? part.size()
-                            : table.json.size().getOrDefault(disk, 0L)
-                                    / table.partsOn(disk).size());
+            long average = table.json.size().getOrDefault(disk, 0L)
+                    / table.partsOn(disk).size();
+            return Math.max(0, part.size() > 0 ? part.size() : average);
         }
     }
 
@@ -99,9 +96,8 @@ final class StoredTable {
         }
         return backup.json()
                 .compression()
-                .map(compression -> ownArchiveOf(entry, compression)
-                        .map(archive -> List.of(shadow() + "/" + archive))
-                        .orElseGet(() -> archivesOn(entry.disk())))
+                .map(compression ->
+                        ownArchiveOf(entry, compression).map(List::of).orElseGet(() -> archivesOn(entry.disk())))
                 .orElse(List.of(folderOf(entry)));
     }
 
@@ -174,47 +170,33 @@ final class StoredTable {
     }
 
     private PartSource sourceOf(Entry entry) {
+        StoredFiles files = backup.files();
+        String disk = entry.disk();
         boolean hasPointers = backup.json().hasPointersOn(diskOf(entry));
         PartReading.Contents contents = hasPointers
                 ? new CopiedObjects(
-                        new StoredFiles(
-                                backup.objects().orElseThrow(), backup.files().opened()),
-                        backup.name() + "/" + entry.disk())
+                        new StoredFiles(backup.objects().orElseThrow(), files.opened()), backup.name() + "/" + disk)
                 : PartReading.Contents.AS_STORED;
         ToLongFunction<TableJson.Part> declared = part -> hasPointers ? 0 : part.size();
-        Optional<Compression> compression = backup.json().compression();
-        if (compression.isEmpty()) {
-            return new PartSource.Folder(backup.files(), contents, folderOf(entry), declared.applyAsLong(entry.part()));
+        TableJson.Part part = entry.part();
+        Compression compression = backup.json().compression().orElse(null);
+        if (compression == null) {
+            return new PartSource.Folder(files, contents, folderOf(entry), declared.applyAsLong(part));
         }
-        String part = entry.part().name();
-        Optional<String> own = ownArchiveOf(entry, compression.get());
-        long size = entry.part().size();
-        if (own.isPresent()) {
+        String own = ownArchiveOf(entry, compression).orElse(null);
+        if (own != null) {
+            long largest = part.size() > 0 ? part.size() : largestOn(disk);
             return new PartSource.Archive(
-                    backup.files(),
-                    contents,
-                    shadow() + "/" + own.get(),
-                    compression.get(),
-                    part,
-                    declared.applyAsLong(entry.part()),
-                    size > 0 ? size : largestOn(entry.disk()));
+                    files, contents, own, compression, part.name(), declared.applyAsLong(part), largest);
         }
-        return sharedByDisk
-                .computeIfAbsent(entry.disk(), disk -> {
-                    var sizes = new LinkedHashMap<String, Long>();
-                    partsOn(disk).stream()
-                            .filter(not(TableJson.Part::required))
-                            .forEach(stored -> sizes.put(stored.name(), declared.applyAsLong(stored)));
-                    return new SharedArchives(
-                            backup.files(),
-                            contents,
-                            shadow(),
-                            archivesOn(disk),
-                            compression.get(),
-                            sizes,
-                            largestOn(disk));
-                })
-                .sourceOf(part);
+        SharedArchives shared = sharedByDisk.computeIfAbsent(disk, first -> {
+            var sizes = new LinkedHashMap<String, Long>();
+            partsOn(disk).stream()
+                    .filter(not(TableJson.Part::required))
+                    .forEach(stored -> sizes.put(stored.name(), declared.applyAsLong(stored)));
+            return new SharedArchives(files, contents, shadow(), archivesOn(disk), compression, sizes, largestOn(disk));
+        });
+        return shared.sourceOf(part.name());
     }
 
     /** Their keys, in the order of their numbers: default_2 comes before default_10. */
@@ -229,6 +211,7 @@ final class StoredTable {
         return Stream.of(Escaping.values())
                 .map(spelling -> entry.disk() + "_" + spelling.of(entry.part().name()) + "." + compression.extension())
                 .filter(archivesByDisk.getOrDefault(entry.disk(), Set.of())::contains)
+                .map(archive -> shadow() + "/" + archive)
                 .findFirst();
     }
 

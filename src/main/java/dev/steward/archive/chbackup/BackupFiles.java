@@ -13,12 +13,16 @@ import dev.steward.failure.NeedsSecret;
 import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.storage.Content;
+import dev.steward.storage.Digests;
 import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.security.MessageDigest;
 import java.util.Optional;
+import java.util.function.Function;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyIsProven whether the key has decrypted the catalogue, so that a file that does not decrypt is itself at fault
  */
 record BackupFiles(
-        Source source,
+        Function<String, Optional<InputStream>> source,
         String location,
         BackupPaths paths,
         Manifest manifest,
@@ -50,14 +54,14 @@ record BackupFiles(
         }
     }
 
-    /** Opens a file by its key. */
-    interface Source {
-        Optional<InputStream> open(String key);
-    }
-
     /** Parses a file's decrypted bytes. An {@link IOException} means that the file is damaged. */
     interface Parser<T> {
         T parse(InputStream plain, boolean wasEncrypted) throws IOException;
+    }
+
+    /** For the files that no manifest lists. */
+    static BackupFiles of(BackupStore store, String backup) {
+        return of(store, backup, Manifest.NONE);
     }
 
     static BackupFiles of(BackupStore store, String backup, Manifest manifest) {
@@ -72,12 +76,13 @@ record BackupFiles(
     /** Empty if the backup never had such a file. Advances the job by the bytes read. */
     <T> Optional<T> read(String key, ContentType type, Encrypted encrypted, long largest, Job job, Parser<T> parser) {
         Manifest.StoredObject recorded = manifest.objects().get(paths.relative(key));
-        Optional<InputStream> found = source.open(key);
+        Optional<InputStream> found = source.apply(key);
         if (found.isEmpty() && recorded != null) {
             throw damaged(key, "is missing");
         }
         return found.map(raw -> {
-            try (var stored = new StoredStream(raw, location + "/" + key, largest, recorded != null, job)) {
+            MessageDigest digest = recorded == null ? null : Digests.sha256();
+            try (var stored = new StoredStream(raw, location + "/" + key, largest, digest, job)) {
                 try {
                     T result = decode(new BufferedInputStream(stored, 1 << 16), key, type, encrypted, parser);
                     requireIntact(stored, recorded, key);
@@ -91,17 +96,29 @@ record BackupFiles(
     }
 
     <T> Optional<T> read(String key, ContentType type, Encrypted encrypted, Parser<T> parser) {
+        long largest = type == ContentType.SQL ? StatementTar.LARGEST_STATEMENT : LARGEST;
+        return read(key, type, encrypted, largest, Job.unwatched(), parser);
+    }
+
+    /** Reads one of the {@link StewardFiles}, and converts it. A conversion that fails means damage. */
+    <T, R> Optional<R> readOwn(String key, Encrypted encrypted, Class<T> type, IOFunction<T, R> conversion) {
         return read(
                 key,
-                type,
+                ContentType.JSON,
                 encrypted,
-                type == ContentType.SQL ? StatementTar.LARGEST_STATEMENT : LARGEST,
-                Job.unwatched(),
-                parser);
+                (plain, wasEncrypted) -> conversion.apply(StewardFiles.read(paths.backup(), plain, type)));
+    }
+
+    <T> Optional<T> readOwn(String key, Encrypted encrypted, Class<T> type) {
+        return readOwn(key, encrypted, type, IOFunction.identity());
+    }
+
+    boolean lists(String key) {
+        return manifest.objects().containsKey(paths.relative(key));
     }
 
     InputStream openUnchecked(String key, Encrypted encrypted) {
-        InputStream stored = source.open(key).orElseThrow(() -> damaged(key, "is missing"));
+        InputStream stored = source.apply(key).orElseThrow(() -> damaged(key, "is missing"));
         return encrypted == Encrypted.NO
                 ? stored
                 : new FilterInputStream(requireNonNull(cipher).decrypting(stored)) {
@@ -119,13 +136,8 @@ record BackupFiles(
 
     /** Pieces are encrypted in smaller chunks, because several pieces are in memory at once. */
     BackupFiles forRows() {
-        return new BackupFiles(
-                source,
-                location,
-                paths,
-                manifest,
-                cipher == null ? null : cipher.withChunkSize(ROW_CHUNK),
-                keyIsProven);
+        Cipher ofRows = cipher == null ? null : cipher.withChunkSize(ROW_CHUNK);
+        return new BackupFiles(source, location, paths, manifest, ofRows, keyIsProven);
     }
 
     BackupFiles withProvenKey() {
@@ -166,12 +178,11 @@ record BackupFiles(
             return;
         }
         Manifest.StoredObject actual = stored.finish();
+        if (actual.size() < recorded.size()) {
+            throw damaged(key, "is cut short, to " + actual.size() + " of " + recorded.size() + " bytes");
+        }
         if (!actual.equals(recorded)) {
-            throw damaged(
-                    key,
-                    actual.size() < recorded.size()
-                            ? "is cut short, to " + actual.size() + " of " + recorded.size() + " bytes"
-                            : "has been altered since it was written");
+            throw damaged(key, "has been altered since it was written");
         }
     }
 
@@ -207,7 +218,7 @@ record BackupFiles(
     }
 
     private byte[] beginningOf(String key) {
-        try (InputStream in = source.open(key).orElseGet(InputStream::nullInputStream)) {
+        try (InputStream in = source.apply(key).orElseGet(InputStream::nullInputStream)) {
             return in.readNBytes(ChunkSizeSearch.SEARCHED);
         } catch (IOException onlyNeededForAHint) {
             return new byte[0];

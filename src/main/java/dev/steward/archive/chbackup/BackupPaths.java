@@ -1,11 +1,8 @@
 package dev.steward.archive.chbackup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
-import java.net.URLDecoder;
-import java.util.HexFormat;
+import dev.steward.text.Percent;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -140,22 +137,6 @@ record BackupPaths(String backup) {
     }
 
     static String escape(String name) {
-        var key = new StringBuilder();
-        for (byte b : name.getBytes(UTF_8)) {
-            if (b > 0 && (Character.isLetterOrDigit(b) || b == '_' || b == '~')) {
-                key.append((char) b);
-            } else {
-                key.append('%').append(HexFormat.of().withUpperCase().toHexDigits(b));
-            }
-        }
-        return key.toString();
-    }
-
-    static String unescape(String key) {
-        try {
-            return URLDecoder.decode(key.replace("+", "%2B"), UTF_8);
-        } catch (IllegalArgumentException notEscaped) {
-            return key;
-        }
+        return Percent.encoded(name, "_~");
     }
 }

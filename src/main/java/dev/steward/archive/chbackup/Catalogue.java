@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
@@ -55,7 +56,23 @@ record Catalogue(
             @Nullable String engineFull,
             @Nullable String uuid,
             @Nullable String metadataPath,
-            Map<String, Table> tables) {}
+            Map<String, Table> tables) {
+
+        static Database of(DatabaseEntry entry) {
+            var tables = new TreeMap<String, Table>();
+            for (TableEntry table : entry.tables().values()) {
+                tables.put(table.name().table(), new Table(table.engine(), textOf(table.uuid()), Map.of()));
+            }
+            return new Database(entry.engine(), entry.engineWithArguments(), textOf(entry.uuid()), null, tables);
+        }
+
+        DatabaseEntry toEntry(String name) {
+            var entries = new TreeMap<String, TableEntry>();
+            tables.forEach((table, stored) ->
+                    entries.put(table, new TableEntry(new TableName(name, table), stored.engine, uuidOf(stored.uuid))));
+            return new DatabaseEntry(name, engine, StringUtils.defaultIfEmpty(engineFull, null), uuidOf(uuid), entries);
+        }
+    }
 
     record Table(String engine, @Nullable String uuid, Map<String, Part> parts) {}
 
@@ -113,28 +130,19 @@ record Catalogue(
         }
     }
 
+    static Content light(BackupInfo info, String rootName) {
+        return full(info, rootName, Inventory.empty());
+    }
+
     /** For a backup that Steward writes, which has no parts and no access entities. */
-    static Catalogue of(BackupInfo info, String rootName, Inventory inventory) {
+    static Content full(BackupInfo info, String rootName, Inventory inventory) {
         var databases = new TreeMap<String, Database>();
-        inventory.databases().forEach((name, database) -> {
-            var tables = new TreeMap<String, Table>();
-            database.tables()
-                    .forEach((table, entry) -> tables.put(
-                            table, new Table(entry.engine(), Objects.toString(entry.uuid(), null), Map.of())));
-            databases.put(
-                    name,
-                    new Database(
-                            database.engine(),
-                            database.engineWithArguments(),
-                            Objects.toString(database.uuid(), null),
-                            null,
-                            tables));
-        });
+        inventory.databases().forEach((name, database) -> databases.put(name, Database.of(database)));
         Function<ObjectId.Group, List<String>> namesIn = group -> inventory.globals().stream()
                 .filter(id -> id.group() == group)
                 .map(ObjectId::name)
                 .toList();
-        return new Catalogue(
+        var catalogue = new Catalogue(
                 databases,
                 new AccessControls(List.of(), Map.of()),
                 List.of(),
@@ -145,10 +153,7 @@ record Catalogue(
                 new CloudStorage(false, false, List.of()),
                 CatalogueMeta.of(info, rootName),
                 CatalogueMeta.Steward.of(info));
-    }
-
-    Content toContent() {
-        return Content.of(StoredJson.compact(this));
+        return Content.of(StoredJson.compact(catalogue));
     }
 
     /** Empty if the catalogue gives no state. */
@@ -160,22 +165,7 @@ record Catalogue(
 
     Inventory toInventory() {
         Inventory inventory = Inventory.empty();
-        databases.forEach((name, database) -> {
-            var tables = new TreeMap<String, TableEntry>();
-            database.tables()
-                    .forEach((table, entry) -> tables.put(
-                            table, new TableEntry(new TableName(name, table), entry.engine(), uuidOf(entry.uuid()))));
-            inventory
-                    .databases()
-                    .put(
-                            name,
-                            new DatabaseEntry(
-                                    name,
-                                    database.engine(),
-                                    StringUtils.defaultIfEmpty(database.engineFull(), null),
-                                    uuidOf(database.uuid()),
-                                    tables));
-        });
+        databases.forEach((name, database) -> inventory.add(database.toEntry(name)));
         addGlobals(inventory, userDefinedFunctions, namedCollections, workloadEntities);
         addAccess(inventory, accessControl, accessControlMeta);
         if (meta != null) {
@@ -190,9 +180,8 @@ record Catalogue(
 
     /** By name, for a table that the catalogue lists. */
     Map<String, Part> partsOf(TableName table) {
-        return requireNonNull(
-                        requireNonNull(databases.get(table.database())).tables().get(table.table()))
-                .parts();
+        Database database = requireNonNull(databases.get(table.database()));
+        return requireNonNull(database.tables.get(table.table())).parts;
     }
 
     List<String> cloudDisks() {
@@ -201,15 +190,10 @@ record Catalogue(
 
     private static void addGlobals(
             Inventory inventory, List<String> functions, List<String> collections, List<String> workloads) {
-        Map.of(
-                        ObjectId.Group.FUNCTION,
-                        functions,
-                        ObjectId.Group.NAMED_COLLECTION,
-                        collections,
-                        ObjectId.Group.WORKLOAD,
-                        workloads)
-                .forEach((group, names) ->
-                        names.forEach(name -> inventory.globals().add(ObjectId.global(group, name))));
+        Set<ObjectId> all = inventory.globals();
+        functions.forEach(name -> all.add(ObjectId.global(ObjectId.Group.FUNCTION, name)));
+        collections.forEach(name -> all.add(ObjectId.global(ObjectId.Group.NAMED_COLLECTION, name)));
+        workloads.forEach(name -> all.add(ObjectId.global(ObjectId.Group.WORKLOAD, name)));
     }
 
     private static void addAccess(Inventory inventory, List<String> uuids, Map<String, AccessName> names) {
@@ -226,6 +210,10 @@ record Catalogue(
             };
             inventory.access().add(new AccessEntity(uuid, named.name().isEmpty() ? uuid : named.name(), kind));
         }
+    }
+
+    private static @Nullable String textOf(@Nullable UUID uuid) {
+        return Objects.toString(uuid, null);
     }
 
     private static @Nullable UUID uuidOf(@Nullable String text) {

@@ -1,6 +1,5 @@
 package dev.steward.archive.chbackup;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,12 +41,6 @@ record CatalogueMeta(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> workloadEntities,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> accessControl,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Catalogue.AccessName> accessControlMeta) {
-    private static final Map<BackupInfo.State, String> STATE_WORDS = Map.of(
-            BackupInfo.State.WRITING, "creating",
-            BackupInfo.State.COMPLETE, "created",
-            BackupInfo.State.FAILED, "failed",
-            BackupInfo.State.DELETING, "deleting",
-            BackupInfo.State.PARTLY_DELETED, "partially_deleted");
     private static final Pattern CH_BACKUP_VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,6})(\\..*)?");
 
     /** Version 2.680. */
@@ -98,7 +92,7 @@ record CatalogueMeta(
                 CatalogueTime.write(info.endedAt()),
                 0,
                 0,
-                requireNonNull(STATE_WORDS.get(info.state())),
+                info.state().toString(),
                 info.error().isEmpty() ? null : info.error(),
                 true,
                 info.traits().encrypted(),
@@ -115,9 +109,9 @@ record CatalogueMeta(
         Steward own = requireNonNullElse(added, Steward.ABSENT);
         String pattern =
                 !timeFormat.isEmpty() ? timeFormat : !dateFmt.isEmpty() ? dateFmt : CatalogueTime.DEFAULT_FORMAT;
-        BackupInfo.State known = STATE_WORDS.entrySet().stream()
-                .filter(word -> word.getValue().equals(state))
-                .map(Map.Entry::getKey)
+        BackupInfo.State known = Stream.of(BackupInfo.State.values())
+                .filter(any ->
+                        any != BackupInfo.State.UNREADABLE && any.toString().equals(state))
                 .findFirst()
                 .orElse(BackupInfo.State.UNKNOWN);
         return new BackupInfo(

@@ -1,5 +1,7 @@
 package dev.steward.archive.chbackup;
 
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
+
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupKey;
@@ -7,15 +9,14 @@ import dev.steward.archive.BackupStore;
 import dev.steward.archive.BackupWriter;
 import dev.steward.archive.Coverage;
 import dev.steward.archive.DamagedBackup;
-import dev.steward.archive.Inventory;
 import dev.steward.archive.NewBackup;
 import dev.steward.archive.SharedRows;
 import dev.steward.archive.WritableFormat;
+import dev.steward.archive.chbackup.BackupFiles.Encrypted;
 import dev.steward.archive.files.MalformedFile;
 import dev.steward.archive.files.StoredJson;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
-import dev.steward.job.Parallel;
 import dev.steward.storage.Storage;
 import java.nio.file.Path;
 import java.util.Map;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** ch-backup's format: one folder for each backup, with two catalogues at its top. */
@@ -39,11 +41,11 @@ public final class ChBackupFormat implements WritableFormat {
 
     @Override
     public Optional<BackupInfo> recognize(BackupStore store, String name) {
-        BackupFiles files = BackupFiles.of(store, name, Manifest.NONE);
+        BackupFiles files = BackupFiles.of(store, name);
         return files.read(
                 files.paths().lightCatalogue(),
                 ContentType.JSON,
-                BackupFiles.Encrypted.NO,
+                Encrypted.NO,
                 LARGEST_LIGHT_CATALOGUE,
                 Job.unwatched(),
                 (plain, encrypted) -> StoredJson.read(plain, Catalogue.class)
@@ -64,15 +66,14 @@ public final class ChBackupFormat implements WritableFormat {
     }
 
     @Override
-    public Backup open(BackupStore store, BackupInfo info) {
+    public Backup open(BackupStore store, BackupInfo info, Job job) {
         BackupFiles files = BackupFiles.of(store, info.name(), manifestOf(store, info));
         String key = files.paths().fullCatalogue();
+        Encrypted expected = info.isStewards() ? Encrypted.of(info.traits().encrypted()) : Encrypted.PERHAPS;
         FullCatalogue full = files.read(
                         key,
                         ContentType.JSON,
-                        info.isStewards()
-                                ? BackupFiles.Encrypted.of(info.traits().encrypted())
-                                : BackupFiles.Encrypted.PERHAPS,
+                        expected,
                         (plain, encrypted) -> new FullCatalogue(StoredJson.read(plain, Catalogue.class), encrypted))
                 .orElseThrow(() -> files.damaged(key, "is missing"));
         BackupInfo.State state =
@@ -80,12 +81,16 @@ public final class ChBackupFormat implements WritableFormat {
         if (info.isComplete() && state != BackupInfo.State.COMPLETE) {
             throw files.damaged(key, "says " + state + ", and the light catalogue says " + info.state());
         }
-        var backup = new ChBackup(
-                info, full.catalogue(), full.encrypted(), full.encrypted() ? files.withProvenKey() : files, store);
+        var backup = new ChBackup(info, full.catalogue(), full.encrypted() ? files.withProvenKey() : files, store);
         return backup.cluster()
                 .<Backup>map(cluster -> new ClusterBackup(
-                        backup, cluster, shard -> open(store, ShardFolders.require(store, info.name(), shard))))
+                        backup, cluster, shard -> open(store, ShardFolders.require(store, info.name(), shard), job)))
                 .orElse(backup);
+    }
+
+    @Override
+    public void warmUp() {
+        Stream.of(Catalogue.class, StewardFiles.Version.class, Manifest.class).forEach(StoredJson::prepareFor);
     }
 
     @Override
@@ -103,21 +108,14 @@ public final class ChBackupFormat implements WritableFormat {
 
     @Override
     public <T> Optional<T> requestOf(BackupStore store, BackupInfo backup, Class<T> type) {
-        BackupFiles files = BackupFiles.of(store, backup.name(), Manifest.NONE).forRows();
-        return files.read(
-                files.paths().request(),
-                ContentType.JSON,
-                BackupFiles.Encrypted.of(backup.traits().encrypted()),
-                (plain, encrypted) -> StewardFiles.read(backup.name(), plain, type));
+        BackupFiles files = BackupFiles.of(store, backup.name()).forRows();
+        return files.readOwn(
+                files.paths().request(), Encrypted.of(backup.traits().encrypted()), type);
     }
 
     @Override
     public Coverage coverageOf(BackupStore store, BackupInfo backup) {
-        try {
-            return manifestOf(store, backup).toCoverage();
-        } catch (DamagedBackup damage) {
-            return Coverage.UNKNOWN;
-        }
+        return unlessDamaged(() -> manifestOf(store, backup).toCoverage()).orElse(Coverage.UNKNOWN);
     }
 
     @Override
@@ -127,9 +125,9 @@ public final class ChBackupFormat implements WritableFormat {
             try {
                 Manifest manifest = manifestOf(store, backup);
                 requireIntact(BackupFiles.of(store, backup.name(), manifest), sound, job);
-                ShardFolders.listedBy(manifest, store, backup.name())
-                        .forEach(shard -> requireIntact(
-                                BackupFiles.of(store, shard.name(), manifestOf(store, shard)), sound, job));
+                for (BackupInfo shard : ShardFolders.listedBy(manifest, store, backup.name())) {
+                    requireIntact(BackupFiles.of(store, shard.name(), manifestOf(store, shard)), sound, job);
+                }
                 return true;
             } catch (DamagedBackup damage) {
                 return false;
@@ -150,21 +148,12 @@ public final class ChBackupFormat implements WritableFormat {
         String light = new BackupPaths(backup.name()).lightCatalogue();
         try {
             BackupInfo deleting = backup.in(BackupInfo.State.DELETING, backup.endedAt(), backup.bytes(), "");
-            storage.write(
-                    light,
-                    Catalogue.of(deleting, storage.rootName(), Inventory.empty())
-                            .toContent());
+            storage.write(light, Catalogue.light(deleting, storage.rootName()));
         } catch (Failure full) {
             // A full disk must not prevent making room. Without this file, the folder is no longer listed as a backup.
             storage.delete(light);
         }
-        Parallel.forEach(
-                storage.keys(backup.name()).stream()
-                        .filter(key -> !key.equals(light))
-                        .toList(),
-                Storage.PARALLEL_REQUESTS,
-                Job.unwatched(),
-                storage::delete);
+        Storage.deleteEach(storage, storage.keys(backup.name()).stream().filter(key -> !key.equals(light)));
         Optional<Failure> obstacle = freeing ? new SharedSlices(store).deleteUnused() : Optional.empty();
         storage.deleteAll(backup.name());
         if (storage.exists(light)) {
@@ -203,13 +192,7 @@ public final class ChBackupFormat implements WritableFormat {
         files.manifest().objects().forEach((relative, recorded) -> {
             String key = files.paths().absolute(relative);
             if (!sound.contains(Map.entry(key, recorded))) {
-                files.read(
-                        key,
-                        ContentType.BYTES,
-                        BackupFiles.Encrypted.NO,
-                        Long.MAX_VALUE,
-                        job,
-                        (stored, encrypted) -> true);
+                files.read(key, ContentType.BYTES, Encrypted.NO, Long.MAX_VALUE, job, (stored, any) -> true);
                 sound.add(Map.entry(key, recorded));
             }
         });

@@ -13,11 +13,9 @@ import dev.steward.archive.SavedStates;
 import dev.steward.archive.TableData;
 import dev.steward.archive.Verification;
 import dev.steward.archive.files.Once;
-import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +28,7 @@ final class ClusterBackup implements Backup {
     private final ChBackup top;
     private final SavedCluster cluster;
     private final IntFunction<Backup> opening;
-    private final Map<Integer, Once<Backup>> opened = new ConcurrentHashMap<>();
+    private final Once.Each<Integer, Backup> opened = new Once.Each<>();
     private final Map<TableName, TableData> data = new ConcurrentHashMap<>();
     private final Once<RowIndex> rows = new Once<>(this::indexOfAll);
 
@@ -94,13 +92,7 @@ final class ClusterBackup implements Backup {
 
     @Override
     public Backup ofShard(int shard) {
-        if (!shards().contains(shard)) {
-            throw new BadInput(
-                    "Backup " + name() + " has no shard " + shard + ".",
-                    "Its shards are " + Amounts.some(shards()) + ".");
-        }
-        return opened.computeIfAbsent(shard, absent -> new Once<>(() -> opening.apply(shard)))
-                .get();
+        return shards().contains(shard) ? opened.get(shard, () -> opening.apply(shard)) : Backup.super.ofShard(shard);
     }
 
     @Override
@@ -122,9 +114,8 @@ final class ClusterBackup implements Backup {
             try {
                 all = all.and(ofShard(shard).verify(job), "Shard " + shard + ": ");
             } catch (DamagedBackup damage) {
-                all = all.and(
-                        new Verification(name(), false, 0, 0, 0, List.of(damage.problem()), false, List.of()),
-                        "Shard " + shard + ": ");
+                var unread = new Verification(name(), false, 0, 0, 0, List.of(damage.problem()), false, List.of());
+                all = all.and(unread, "Shard " + shard + ": ");
             }
         }
         return all;

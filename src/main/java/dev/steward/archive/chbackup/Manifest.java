@@ -10,6 +10,7 @@ import dev.steward.archive.BackupStore;
 import dev.steward.archive.Coverage;
 import dev.steward.archive.Omission;
 import dev.steward.archive.SavedCluster;
+import dev.steward.archive.chbackup.BackupFiles.Encrypted;
 import dev.steward.archive.files.MalformedFile;
 import dev.steward.clickhouse.ShardPosition;
 import dev.steward.failure.BadInput;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.commons.io.output.ProxyOutputStream;
@@ -141,25 +143,14 @@ record Manifest(
     }
 
     static Manifest of(int format, Map<String, StoredObject> objects, int chunkSize, Coverage coverage) {
-        return new Manifest(
-                format,
-                chunkSize,
-                objects,
-                coverage.skipped(),
-                coverage.masked(),
-                coverage.gaps(),
-                Optional.ofNullable(coverage.scope()).map(Scope::of).orElse(null));
+        Scope scope = Optional.ofNullable(coverage.scope()).map(Scope::of).orElse(null);
+        return new Manifest(format, chunkSize, objects, coverage.skipped(), coverage.masked(), coverage.gaps(), scope);
     }
 
     /** Empty if the backup has no such file. */
     static Optional<Manifest> read(BackupStore store, String backup) {
-        BackupFiles files = BackupFiles.of(store, backup, NONE);
-        return files.read(
-                files.paths().manifest(),
-                ContentType.JSON,
-                BackupFiles.Encrypted.NO,
-                (plain, encrypted) ->
-                        StewardFiles.read(backup, plain, Manifest.class).requireValid());
+        BackupFiles files = BackupFiles.of(store, backup);
+        return files.readOwn(files.paths().manifest(), Encrypted.NO, Manifest.class, Manifest::requireValid);
     }
 
     /** Refuses values that Steward never writes. */
@@ -176,14 +167,10 @@ record Manifest(
     }
 
     Coverage toCoverage() {
-        return new Coverage(
-                skipped,
-                masked,
-                notHeld,
-                scope == null ? null : scope.toScope(),
-                objects.keySet().stream()
-                        .filter(key -> key.startsWith("metadata/"))
-                        .collect(toSet()));
+        Set<String> groups = objects.keySet().stream()
+                .filter(key -> key.startsWith("metadata/"))
+                .collect(toSet());
+        return new Coverage(skipped, masked, notHeld, scope == null ? null : scope.toScope(), groups);
     }
 
     long totalSize() {

@@ -22,10 +22,10 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Presents the rows that the shards of a cluster have saved of a table as those of one table. A slice's key begins with its shard's number. */
 record MergedShards(Backup whole, SavedCluster cluster) implements PieceReader {
@@ -44,8 +44,7 @@ record MergedShards(Backup whole, SavedCluster cluster) implements PieceReader {
         Definition storage = storageOf(table, whole);
         if (saved.keySet().stream()
                         .map(shard -> storageOf(table, whole.ofShard(shard)))
-                        .anyMatch(own -> !Rows.storedTypes(own).equals(Rows.storedTypes(storage))
-                                || !Rows.areMergedAlike(own, storage))
+                        .anyMatch(own -> !Rows.fitTogether(own, storage))
                 || (InnerTables.isInner(table.table())
                         && holding.size() < cluster.saved().size())) {
             return TableData.NoRows.unsaved(
@@ -117,15 +116,11 @@ record MergedShards(Backup whole, SavedCluster cluster) implements PieceReader {
     private static SavedRows.Piece merged(List<SavedRows.Piece> pieces, boolean summable) {
         List<SavedPartition> all =
                 pieces.stream().map(SavedRows.Piece::partition).toList();
-        OptionalLong fingerprint = summable ? SavedPartition.fingerprintOf(all) : OptionalLong.empty();
+        SavedPartition first = all.get(0);
+        SavedPartition whole = SavedPartition.uncounted(first.partition(), first.label(), SavedPartition.bytesIn(all))
+                .summing(all);
         return new SavedRows.Piece(
-                new SavedPartition(
-                        all.get(0).partition(),
-                        all.get(0).label(),
-                        SavedPartition.rowsIn(all),
-                        SavedPartition.bytesIn(all),
-                        "",
-                        fingerprint.isPresent() ? Long.valueOf(fingerprint.getAsLong()) : null),
+                summable ? whole : whole.counted(whole.rows(), null),
                 pieces.stream().flatMap(piece -> piece.pending().stream()).toList(),
                 pieces.stream().flatMap(piece -> piece.files().stream()).toList(),
                 pieces.get(0).readAt(),
@@ -148,13 +143,12 @@ record MergedShards(Backup whole, SavedCluster cluster) implements PieceReader {
     }
 
     private static Definition storageOf(TableName table, Backup backup) {
-        return backup.definitionOf(
-                backup.holderOf(backup.table(table).orElseThrow()).name());
+        return backup.storageOf(backup.table(table).orElseThrow());
     }
 
     private PieceReader readerOf(Slice slice) {
-        return (PieceReader) whole.ofShard(
-                Integer.parseInt(slice.key().substring(0, slice.key().indexOf(':'))));
+        int shard = Integer.parseInt(StringUtils.substringBefore(slice.key(), ":"));
+        return ((ChBackup) whole.ofShard(shard)).pieces();
     }
 
     private static Slice inShard(Slice slice) {

@@ -35,16 +35,17 @@ final class ShardFolders {
     /** All that may exist, also while the backup is being written. If its summary cannot be read, its files tell. */
     static List<String> namesIn(String backup, Optional<BackupInfo> summary, Storage storage) {
         String prefix = prefixIn(backup);
-        return summary.map(info -> IntStream.rangeClosed(
-                                1,
-                                info.state() == BackupInfo.State.DELETING
-                                        ? 0
-                                        : info.traits().shards())
-                        .mapToObj(shard -> SavedCluster.nameOf(backup, shard))
-                        .toList())
-                .orElseGet(() -> storage.keys(prefix.substring(0, prefix.length() - 1)).stream()
-                        .map(key -> prefix + key.substring(prefix.length()).replaceFirst("/.*", ""))
-                        .distinct()
-                        .toList());
+        if (summary.isEmpty()) {
+            return storage.keys(prefix.substring(0, prefix.length() - 1)).stream()
+                    .map(key -> prefix + key.substring(prefix.length()).replaceFirst("/.*", ""))
+                    .distinct()
+                    .toList();
+        }
+        BackupInfo info = summary.get();
+        int shards =
+                info.state() == BackupInfo.State.DELETING ? 0 : info.traits().shards();
+        return IntStream.rangeClosed(1, shards)
+                .mapToObj(shard -> SavedCluster.nameOf(backup, shard))
+                .toList();
     }
 }

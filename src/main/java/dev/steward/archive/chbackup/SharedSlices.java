@@ -1,5 +1,6 @@
 package dev.steward.archive.chbackup;
 
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -7,6 +8,7 @@ import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupStore;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.SharedRows;
+import dev.steward.archive.chbackup.BackupFiles.Encrypted;
 import dev.steward.archive.files.StoredJson;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Cancelled;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -160,22 +163,11 @@ final class SharedSlices {
         Set<String> announced = usage.unusedAmong(candidates);
         if (usage.obstacles().isEmpty() && !announced.isEmpty()) {
             String notice = NOTICES + "/" + UUID.randomUUID() + ".json";
-            write(
-                    notice,
-                    new Notice(
-                            StewardFiles.WITH_SLICES,
-                            announced.stream().sorted().toList()));
+            write(notice, new Notice(StewardFiles.WITH_SLICES, List.copyOf(new TreeSet<>(announced))));
             usage = usage();
             Set<String> unused = usage.obstacles().isEmpty() ? usage.unusedAmong(announced) : Set.of();
-            for (boolean runs : List.of(false, true)) {
-                Parallel.forEach(
-                        unused.stream()
-                                .filter(key -> runs == key.equals(runOf(key)))
-                                .toList(),
-                        Storage.PARALLEL_REQUESTS,
-                        Job.unwatched(),
-                        storage::delete);
-            }
+            Storage.deleteEach(storage, unused.stream().filter(key -> !key.equals(runOf(key))));
+            Storage.deleteEach(storage, unused.stream().filter(key -> key.equals(runOf(key))));
             storage.delete(notice);
         }
         return Optional.ofNullable(usage.obstacles().peek());
@@ -218,24 +210,23 @@ final class SharedSlices {
             return;
         }
         ShardFolders.namesIn(backup, summary, storage).forEach(shard -> addUsage(shard, usage));
-        read(backup, new BackupPaths(backup).reservation(), Reservation.class)
-                .ifPresent(reservation -> usage.runs().addAll(reservation.runs()));
+        // A complete backup has a reservation only if its writer was stopped before it could remove that.
+        boolean complete = summary.filter(BackupInfo::isComplete).isPresent();
+        if (!complete) {
+            read(backup, new BackupPaths(backup).reservation(), Reservation.class)
+                    .ifPresent(reservation -> usage.runs().addAll(reservation.runs()));
+        }
         Optional<Manifest> manifest = Manifest.read(store, backup);
         manifest.ifPresent(found ->
                 found.objects().keySet().stream().filter(SharedSlices::holds).forEach(usage.slices()::add));
-        if (manifest.isEmpty()
-                && summary.filter(BackupInfo::isComplete).isPresent()
-                && summary.equals(summaryOf(backup))) {
+        if (manifest.isEmpty() && complete && summary.equals(summaryOf(backup))) {
             throw new DamagedBackup(backup, "steward.json is missing");
         }
     }
 
     private Optional<BackupInfo> summaryOf(String backup) {
-        try {
-            return new ChBackupFormat().recognize(store, backup);
-        } catch (DamagedBackup damage) {
-            return Optional.empty();
-        }
+        return unlessDamaged(() -> new ChBackupFormat().recognize(store, backup))
+                .flatMap(found -> found);
     }
 
     /** Empty for a notice that has been removed, or is still being written. */
@@ -252,12 +243,7 @@ final class SharedSlices {
     }
 
     private <T> Optional<T> read(String folder, String key, Class<T> type) {
-        return BackupFiles.of(store, folder, Manifest.NONE)
-                .read(
-                        key,
-                        ContentType.JSON,
-                        BackupFiles.Encrypted.NO,
-                        (plain, encrypted) -> StewardFiles.read(folder, plain, type));
+        return BackupFiles.of(store, folder).readOwn(key, Encrypted.NO, type);
     }
 
     private void write(String key, Record value) {

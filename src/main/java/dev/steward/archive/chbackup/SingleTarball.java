@@ -1,10 +1,12 @@
 package dev.steward.archive.chbackup;
 
+import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupKey;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Inventory;
 import dev.steward.archive.TableEntry;
+import dev.steward.archive.chbackup.BackupFiles.Encrypted;
 import dev.steward.archive.crypto.Cipher;
 import dev.steward.failure.BadInput;
 import dev.steward.schema.Definition;
@@ -15,6 +17,7 @@ import dev.steward.storage.FolderStorage;
 import dev.steward.storage.LocalFiles;
 import dev.steward.storage.MemoryStorage;
 import dev.steward.storage.Storage;
+import dev.steward.text.Percent;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
@@ -27,6 +30,7 @@ final class SingleTarball {
     private final String name;
     private final BackupPaths paths;
     private final Inventory inventory = Inventory.empty();
+    private final Map<String, String> tables = new TreeMap<>();
     private final Map<String, String> databases = new TreeMap<>();
 
     private SingleTarball(Path file) {
@@ -43,45 +47,33 @@ final class SingleTarball {
         var folder = new FolderStorage(LocalFiles.parentOf(file));
         var source = new BackupFiles(
                 key -> folder.open(name + ".tar"), folder.location(), paths, Manifest.NONE, cipher, false);
-        String database = BackupPaths.unescape(name);
-        var tables = new TreeMap<String, String>();
-        boolean encrypted = source.read(
-                        name + "/" + name + ".tar",
-                        ContentType.TAR,
-                        BackupFiles.Encrypted.PERHAPS,
-                        (plain, wasEncrypted) -> {
-                            StatementTar.read(plain)
-                                    .forEach((member, statement) -> (add(database, member, statement)
-                                                    ? tables
-                                                    : databases)
-                                            .put(member, statement));
-                            return wasEncrypted;
-                        })
+        String database = Percent.decoded(name);
+        BackupFiles.Parser<Boolean> sorting = (plain, wasEncrypted) -> {
+            StatementTar.read(plain).forEach((member, statement) -> add(database, member, statement));
+            return wasEncrypted;
+        };
+        boolean encrypted = source.read(name + "/" + name + ".tar", ContentType.TAR, Encrypted.PERHAPS, sorting)
                 .orElseThrow();
 
         Instant time = Instant.ofEpochMilli(file.toFile().lastModified());
-        var info = new BackupInfo(
+        var traits = BackupInfo.Traits.of(true, encrypted, BackupPaths.TAR_LAYOUT, false);
+        var info = BackupInfo.complete(
                 name,
                 ChBackupFormat.NAME,
-                BackupInfo.State.COMPLETE,
-                time,
                 time,
                 BackupInfo.Origin.UNKNOWN,
-                new BackupInfo.Traits(true, encrypted, BackupPaths.TAR_LAYOUT, "", "", false, "", false),
-                file.toFile().length(),
-                "");
+                traits,
+                file.toFile().length());
         var made = new MemoryStorage(file.toString());
-        made.write(
-                paths.lightCatalogue(),
-                Catalogue.of(info, "", Inventory.empty()).toContent());
-        made.write(paths.fullCatalogue(), Catalogue.of(info, "", inventory).toContent());
+        made.write(paths.lightCatalogue(), Catalogue.light(info, ""));
+        made.write(paths.fullCatalogue(), Catalogue.full(info, "", inventory));
         made.write(paths.tablesTar(database), out -> StatementTar.write(tables, time, out));
         made.write(paths.databasesTar(), out -> StatementTar.write(databases, time, out));
         return made;
     }
 
-    /** Returns whether the member is a table. The members of {@code databases.tar} are databases. */
-    private boolean add(String database, String member, String statement) {
+    /** The members of {@code databases.tar} are databases. */
+    private void add(String database, String member, String statement) {
         Definition definition;
         try {
             definition = Definition.parse(statement);
@@ -92,19 +84,13 @@ final class SingleTarball {
                     "Choose a file from a backup's metadata folder.");
         }
         if (definition.kind() == ObjectKind.DATABASE) {
-            inventory
-                    .databases()
-                    .put(
-                            member,
-                            new DatabaseEntry(member, definition.engine(), null, definition.uuid(), new TreeMap<>()));
-            return false;
+            databases.put(member, statement);
+            inventory.add(DatabaseEntry.empty(member, definition.engine(), definition.uuid()));
+        } else {
+            databases.put(database, Backup.PLAIN_DATABASE);
+            tables.put(member, statement);
+            inventory.databases().putIfAbsent(database, DatabaseEntry.empty(database, "Atomic", null));
+            inventory.add(new TableEntry(new TableName(database, member), definition.engine(), definition.uuid()));
         }
-        databases.put(database, "CREATE DATABASE _");
-        inventory
-                .databases()
-                .computeIfAbsent(database, absent -> new DatabaseEntry(database, "Atomic", null, null, new TreeMap<>()))
-                .tables()
-                .put(member, new TableEntry(new TableName(database, member), definition.engine(), definition.uuid()));
-        return true;
     }
 }

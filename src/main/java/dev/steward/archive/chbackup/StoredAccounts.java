@@ -1,6 +1,7 @@
 package dev.steward.archive.chbackup;
 
 import dev.steward.archive.AccessEntity;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,16 +15,10 @@ record StoredAccounts(int format, List<StoredAccount> accounts) {
             String uuid, String name, AccessEntity.Kind kind, boolean inConfiguration, String statements) {}
 
     static StoredAccounts of(Map<AccessEntity, String> statements) {
-        return new StoredAccounts(
-                StewardFiles.FORMAT,
-                statements.entrySet().stream()
-                        .map(account -> new StoredAccount(
-                                account.getKey().uuid(),
-                                account.getKey().name(),
-                                account.getKey().kind(),
-                                account.getKey().inConfiguration(),
-                                account.getValue()))
-                        .toList());
+        var accounts = new ArrayList<StoredAccount>();
+        statements.forEach((entity, text) -> accounts.add(
+                new StoredAccount(entity.uuid(), entity.name(), entity.kind(), entity.inConfiguration(), text)));
+        return new StoredAccounts(StewardFiles.FORMAT, accounts);
     }
 
     Map<AccessEntity, String> toStatements() {

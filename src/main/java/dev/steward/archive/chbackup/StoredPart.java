@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
+import dev.steward.archive.chbackup.BackupFiles.Encrypted;
+import dev.steward.archive.files.PartChecksums;
 import dev.steward.archive.files.Sink;
 import dev.steward.archive.files.TarReader;
 import dev.steward.failure.BadInput;
@@ -30,7 +32,6 @@ import java.util.function.Function;
 
 /** Reads one data part from the backup that stores it, and checks it against the catalogue. */
 record StoredPart(ChBackup backup, TableName table, String name, Catalogue.Part part) implements DataPart {
-    private static final String CHECKSUMS = "checksums.txt";
 
     /** The backup that stores the part; empty for this backup. */
     String holder() {
@@ -73,17 +74,16 @@ record StoredPart(ChBackup backup, TableName table, String name, Catalogue.Part 
     @Override
     public void unpackInto(Path folder, Job job) {
         var inside = new FolderStorage(folder);
+        Function<String, OutputStream> files = file -> {
+            if (!part.files().contains(file)) {
+                throw fault("has a file that the catalogue does not list");
+            }
+            return isOfProjection(file)
+                    ? OutputStream.nullOutputStream()
+                    : LocalFiles.create(folder.resolve(inside.requireInside(file)));
+        };
         try {
-            read(
-                    file -> {
-                        if (!part.files().contains(file)) {
-                            throw fault("has a file that the catalogue does not list");
-                        }
-                        return isOfProjection(file)
-                                ? OutputStream.nullOutputStream()
-                                : LocalFiles.create(folder.resolve(inside.requireInside(file)));
-                    },
-                    job);
+            read(files, job);
         } catch (UncheckedIOException e) {
             throw new FileFailure("write to", folder, requireNonNull(e.getCause()));
         }
@@ -91,15 +91,13 @@ record StoredPart(ChBackup backup, TableName table, String name, Catalogue.Part 
 
     private void read(Function<String, OutputStream> files, Job job) {
         try {
-            List<String> folders = backup.files().paths().partFolders(holder(), table, storedName());
-            if (folders.stream()
-                    .noneMatch(folder ->
-                            part.tarball() ? checkTarball(folder, files, job) : checkFiles(folder, files, job))) {
-                throw fault(
-                        holder().isEmpty()
-                                ? "is missing"
-                                : "is missing from backup " + holder() + ", to which it links");
+            for (String folder : backup.files().paths().partFolders(holder(), table, storedName())) {
+                if (part.tarball() ? checkTarball(folder, files, job) : checkFiles(folder, files, job)) {
+                    return;
+                }
             }
+            throw fault(
+                    holder().isEmpty() ? "is missing" : "is missing from backup " + holder() + ", to which it links");
         } catch (BadInput outside) {
             throw fault("has a name that no part can have");
         }
@@ -120,14 +118,9 @@ record StoredPart(ChBackup backup, TableName table, String name, Catalogue.Part 
     private boolean checkFiles(String folder, Function<String, OutputStream> files, Job job) {
         var sizes = new HashMap<String, Long>();
         // A single file has no signature, so it counts as encrypted only if the catalogue is.
-        BackupFiles.Encrypted encryption = BackupFiles.Encrypted.of(encryption() == BackupFiles.Encrypted.YES);
+        Encrypted encryption = Encrypted.of(encryption() == Encrypted.YES);
         for (String file : part.files()) {
-            read(
-                            folder + "/" + file,
-                            ContentType.BYTES,
-                            encryption,
-                            job,
-                            (plain, encrypted) -> checkFile(file, plain, files))
+            read(folder + "/" + file, ContentType.BYTES, encryption, job, (plain, any) -> checkFile(file, plain, files))
                     .ifPresent(size -> sizes.put(file, size));
         }
         if (!sizes.isEmpty()) {
@@ -137,15 +130,15 @@ record StoredPart(ChBackup backup, TableName table, String name, Catalogue.Part 
     }
 
     private <T> Optional<T> read(
-            String key, ContentType type, BackupFiles.Encrypted encryption, Job job, BackupFiles.Parser<T> parser) {
+            String key, ContentType type, Encrypted encryption, Job job, BackupFiles.Parser<T> parser) {
         return backup.files().read(key, type, encryption, Long.MAX_VALUE, job, parser);
     }
 
     private long checkFile(String file, InputStream content, Function<String, OutputStream> files) throws IOException {
         MessageDigest md5 = Digests.md5();
         try (OutputStream out = files.apply(file)) {
-            long size = Sink.copy(file.equals(CHECKSUMS) ? new DigestInputStream(content, md5) : content, out);
-            if (file.equals(CHECKSUMS) && !Digests.hex(md5).equals(part.checksum())) {
+            long size = Sink.copy(file.equals(PartChecksums.FILE) ? new DigestInputStream(content, md5) : content, out);
+            if (file.equals(PartChecksums.FILE) && !Digests.hex(md5).equals(part.checksum())) {
                 throw fault("does not have the checksum that the catalogue gives");
             }
             return size;
@@ -165,7 +158,7 @@ record StoredPart(ChBackup backup, TableName table, String name, Catalogue.Part 
         }
     }
 
-    private BackupFiles.Encrypted encryption() {
+    private Encrypted encryption() {
         return backup.encryptionOf(requireNonNullElse(part.encrypted(), true));
     }
 

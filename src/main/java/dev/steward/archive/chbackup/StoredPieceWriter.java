@@ -1,5 +1,8 @@
 package dev.steward.archive.chbackup;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupStore;
 import dev.steward.archive.DamagedBackup;
@@ -7,27 +10,29 @@ import dev.steward.archive.PieceWriter;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.Slice;
 import dev.steward.archive.SliceWriter;
+import dev.steward.archive.chbackup.BackupFiles.Encrypted;
+import dev.steward.archive.files.MalformedFile;
 import dev.steward.archive.files.StoredJson;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Content;
-import dev.steward.storage.Storage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the pieces of a backup. Each piece leaves a receipt, by which a resumed backup can reuse it. */
 final class StoredPieceWriter implements PieceWriter {
     private final BackupStore store;
     private final boolean incremental;
-    private final Storage storage;
     private final BackupFiles files;
     private final BackupPaths paths;
     private final Map<String, Manifest.StoredObject> written;
@@ -43,7 +48,6 @@ final class StoredPieceWriter implements PieceWriter {
             BackupStore store, BackupFiles files, boolean incremental, Map<String, Manifest.StoredObject> written) {
         this.store = store;
         this.incremental = incremental;
-        this.storage = store.storage();
         this.files = files.forRows();
         this.paths = files.paths();
         this.written = written;
@@ -52,7 +56,7 @@ final class StoredPieceWriter implements PieceWriter {
     @Override
     public void begin(Record request) {
         writeJson(paths.request(), request);
-        present = Set.copyOf(storage.keys(paths.backup()));
+        present = Set.copyOf(store.storage().keys(paths.backup()));
     }
 
     @Override
@@ -62,18 +66,9 @@ final class StoredPieceWriter implements PieceWriter {
             return Optional.empty();
         }
         try {
-            return files.read(
-                            receipt,
-                            ContentType.JSON,
-                            BackupFiles.Encrypted.of(files.cipher() != null),
-                            (plain, encrypted) -> {
-                                StoredRows.Piece stored =
-                                        StewardFiles.read(paths.backup(), plain, StoredRows.Piece.class);
-                                return Map.entry(stored.toPiece(), stored.sha256());
-                            })
-                    .filter(earlier -> present.contains(
-                            paths.absolute(earlier.getKey().files().get(0).key())))
-                    .map(earlier -> keep(earlier.getKey(), earlier.getValue()));
+            return files.readOwn(
+                            receipt, Encrypted.of(files.cipher() != null), StoredRows.Piece.class, this::keepIfPresent)
+                    .flatMap(kept -> kept);
         } catch (DamagedBackup | StewardFiles.NewerFormat unusable) {
             // The partition is then read from the server again.
             return Optional.empty();
@@ -92,7 +87,7 @@ final class StoredPieceWriter implements PieceWriter {
         String key = paths.piece(table, partition, identity.substring(0, 8));
         var sent = new ArrayList<SavedPartition>();
         Content content = files.encrypting(out -> sent.add(source.writeTo(out)));
-        Manifest.StoredObject stored = Manifest.StoredObject.writeRows(storage, key, content, spooled);
+        Manifest.StoredObject stored = Manifest.StoredObject.writeRows(store.storage(), key, content, spooled);
         SavedPartition read = sent.get(0);
         var piece = new SavedRows.Piece(
                 new SavedPartition(
@@ -108,7 +103,7 @@ final class StoredPieceWriter implements PieceWriter {
     /** The receipt is emptied, because a storage may forbid deleting. */
     @Override
     public void withdraw(String identity) {
-        storage.write(paths.receipt(identity), Content.of(""));
+        store.storage().write(paths.receipt(identity), Content.of(""));
     }
 
     @Override
@@ -125,7 +120,37 @@ final class StoredPieceWriter implements PieceWriter {
                 || sliceWriter().filter(StoredSliceWriter::hasReceipts).isPresent();
     }
 
-    Optional<StoredSliceWriter> sliceWriter() {
+    /** Makes these the only rows that the manifest lists. */
+    void keepOnly(List<Slice> kept) {
+        Set<String> used = kept.stream().map(Slice::key).collect(toSet());
+        written.keySet().removeIf(key -> paths.isPiece(paths.absolute(key)) && !used.contains(key));
+        sliceWriter()
+                .ifPresent(writer ->
+                        used.forEach(key -> writer.recordOf(key).ifPresent(slice -> written.put(key, slice))));
+    }
+
+    long reusedBytes() {
+        return sliceWriter().stream()
+                .flatMap(writer -> writer.ofBase().stream())
+                .map(written::get)
+                .filter(Objects::nonNull)
+                .mapToLong(Manifest.StoredObject::size)
+                .sum();
+    }
+
+    /** The shared slices that this run wrote and did not keep. No manifest has ever listed them, so no other backup can use them. */
+    Stream<String> outdatedSlices() {
+        return sliceWriter().stream().flatMap(StoredSliceWriter::added).filter(key -> !written.containsKey(key));
+    }
+
+    private Optional<SavedRows.Piece> keepIfPresent(StoredRows.Piece receipt) throws MalformedFile {
+        return Optional.of(receipt.toPiece())
+                .filter(piece ->
+                        present.contains(paths.absolute(piece.files().get(0).key())))
+                .map(piece -> keep(piece, receipt.sha256()));
+    }
+
+    private Optional<StoredSliceWriter> sliceWriter() {
         return Optional.ofNullable(slices);
     }
 
@@ -138,9 +163,8 @@ final class StoredPieceWriter implements PieceWriter {
     }
 
     private void writeJson(String key, Record value) {
-        storage.write(
-                key,
-                files.encrypting(Content.of(JsonWriter.compact(StoredJson.treeOf(value)
-                        .put("format", incremental ? StewardFiles.WITH_SLICES : StewardFiles.FORMAT)))));
+        ObjectNode json =
+                StoredJson.treeOf(value).put("format", incremental ? StewardFiles.WITH_SLICES : StewardFiles.FORMAT);
+        store.storage().write(key, files.encrypting(Content.of(JsonWriter.compact(json))));
     }
 }

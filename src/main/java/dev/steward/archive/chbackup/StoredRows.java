@@ -36,6 +36,14 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
                     rows.hashed(),
                     rows.pieces().stream().map(piece -> Piece.of(piece, "")).toList());
         }
+
+        SavedRows toRows() throws MalformedFile {
+            var saved = new ArrayList<SavedRows.Piece>();
+            for (Piece piece : pieces) {
+                saved.add(piece.toPiece());
+            }
+            return new SavedRows(new TableName(database, table), columns, hashed, List.copyOf(saved), whyNone, warning);
+        }
     }
 
     /**
@@ -56,7 +64,7 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
             @JsonInclude(JsonInclude.Include.NON_EMPTY) List<StoredSlice> slices,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) String origin,
             String readAt,
-            List<Mutation> pending,
+            List<PendingMutation> pending,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) String sha256) {
         static Piece of(SavedRows.Piece piece, String sha256) {
             SavedPartition saved = piece.partition();
@@ -75,9 +83,7 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
                             : piece.files().stream().map(StoredSlice::of).toList(),
                     piece.origin(),
                     piece.readAt().toString(),
-                    piece.pending().stream()
-                            .map(mutation -> new Mutation(mutation.id(), mutation.command(), mutation.rows()))
-                            .toList(),
+                    piece.pending(),
                     sha256);
         }
 
@@ -89,30 +95,16 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
                 if (Slice.rowsIn(files) != rows) {
                     throw new MalformedFile("is not as Steward wrote it");
                 }
-                return new SavedRows.Piece(
-                        new SavedPartition(
-                                partition,
-                                label,
-                                rows,
-                                bytes,
-                                mark,
-                                fingerprint == null || fingerprint.isEmpty()
-                                        ? null
-                                        : Long.valueOf(HexFormat.fromHexDigitsToLong(fingerprint))),
-                        pending.stream()
-                                .map(mutation ->
-                                        new PendingMutation(mutation.id(), mutation.command(), mutation.rows()))
-                                .toList(),
-                        files,
-                        Instant.parse(readAt),
-                        origin);
+                Long sum = fingerprint == null || fingerprint.isEmpty()
+                        ? null
+                        : Long.valueOf(HexFormat.fromHexDigitsToLong(fingerprint));
+                var saved = new SavedPartition(partition, label, rows, bytes, mark, sum);
+                return new SavedRows.Piece(saved, List.copyOf(pending), files, Instant.parse(readAt), origin);
             } catch (IllegalArgumentException | DateTimeException malformed) {
                 throw new MalformedFile("is not as Steward wrote it");
             }
         }
     }
-
-    record Mutation(String id, String command, long rows) {}
 
     static StoredRows of(RowIndex index) {
         List<Table> tables = index.tables().values().stream().map(Table::of).toList();
@@ -125,20 +117,8 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
     RowIndex toIndex() throws MalformedFile {
         var byName = new TreeMap<TableName, SavedRows>();
         for (Table table : tables) {
-            var pieces = new ArrayList<SavedRows.Piece>();
-            for (Piece piece : table.pieces()) {
-                pieces.add(piece.toPiece());
-            }
-            var name = new TableName(table.database(), table.table());
-            byName.put(
-                    name,
-                    new SavedRows(
-                            name,
-                            table.columns(),
-                            table.hashed(),
-                            List.copyOf(pieces),
-                            table.whyNone(),
-                            table.warning()));
+            SavedRows rows = table.toRows();
+            byName.put(rows.table(), rows);
         }
         return new RowIndex(timeZone, byName);
     }

@@ -37,12 +37,9 @@ record StoredSlice(
 
     Slice toSlice() {
         var range = new ValueRange(after.isEmpty() ? null : after, upTo.isEmpty() ? null : upTo);
-        return new Slice(
-                key,
-                rows,
-                bytes,
-                hash.isEmpty()
-                        ? null
-                        : new Slice.Proof(basis, column, range, hash, HexFormat.fromHexDigitsToLong(checksum)));
+        Slice.Proof proof = hash.isEmpty()
+                ? null
+                : new Slice.Proof(basis, column, range, hash, HexFormat.fromHexDigitsToLong(checksum));
+        return new Slice(key, rows, bytes, proof);
     }
 }

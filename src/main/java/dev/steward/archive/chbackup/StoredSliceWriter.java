@@ -8,6 +8,7 @@ import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.Slice;
 import dev.steward.archive.SliceWriter;
+import dev.steward.archive.chbackup.BackupFiles.Encrypted;
 import dev.steward.archive.files.StoredJson;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
@@ -26,6 +27,8 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes slices: those of an incremental backup among the {@link SharedSlices}, and all others into the backup's own folder. */
@@ -64,20 +67,14 @@ final class StoredSliceWriter implements SliceWriter {
         this.incremental = incremental;
         addReceipts(present.stream().filter(paths::isSliceReceipt).toList());
         base.filter(any -> incremental).ifPresent(this::addBase);
-        Map<String, Long> shared = incremental
-                ? new SharedSlices(store)
-                        .reserve(
-                                paths,
-                                run,
-                                usable.keySet().stream()
-                                        .filter(SharedSlices::holds)
-                                        .collect(toSet()))
-                : Map.of();
+        Set<String> wanted =
+                usable.keySet().stream().filter(SharedSlices::holds).collect(toSet());
+        Map<String, Long> shared = incremental ? new SharedSlices(store).reserve(paths, run, wanted) : Map.of();
+        BiPredicate<String, Long> isThere = (key, size) ->
+                SharedSlices.holds(key) ? size.equals(shared.get(key)) : present.contains(paths.absolute(key));
         usable.entrySet()
-                .removeIf(slice -> SharedSlices.holds(slice.getKey())
-                        ? shared.getOrDefault(slice.getKey(), -1L)
-                                != slice.getValue().size()
-                        : !present.contains(paths.absolute(slice.getKey())));
+                .removeIf(
+                        slice -> !isThere.test(slice.getKey(), slice.getValue().size()));
     }
 
     @Override
@@ -131,13 +128,13 @@ final class StoredSliceWriter implements SliceWriter {
         return Optional.ofNullable(usable.get(key));
     }
 
-    boolean isOfBase(String key) {
-        return ofBase.contains(key);
+    Set<String> ofBase() {
+        return ofBase;
     }
 
     /** The shared slices that this run has written. */
-    List<String> added() {
-        return usable.keySet().stream().filter(key -> key.startsWith(run + "/")).toList();
+    Stream<String> added() {
+        return usable.keySet().stream().filter(key -> key.startsWith(run + "/"));
     }
 
     private void addReceipts(List<String> keys) {
@@ -147,20 +144,14 @@ final class StoredSliceWriter implements SliceWriter {
                 .forEach(receipt -> {
                     Slice slice = requireNonNull(receipt.slice()).toSlice();
                     lastReceipt.accumulateAndGet(receipt.number(), Math::max);
-                    add(
-                            new Place(new TableName(receipt.database(), receipt.table()), receipt.partition()),
-                            slice,
-                            new Manifest.StoredObject(slice.bytes(), receipt.sha256()));
+                    var place = new Place(new TableName(receipt.database(), receipt.table()), receipt.partition());
+                    add(place, slice, new Manifest.StoredObject(slice.bytes(), receipt.sha256()));
                 });
     }
 
     private Optional<Receipt> receiptAt(String key) {
         try {
-            return files.read(
-                            key,
-                            ContentType.JSON,
-                            BackupFiles.Encrypted.of(files.cipher() != null),
-                            (plain, encrypted) -> StewardFiles.read(paths.backup(), plain, Receipt.class))
+            return files.readOwn(key, Encrypted.of(files.cipher() != null), Receipt.class)
                     .filter(receipt ->
                             receipt.slice() != null && receipt.slice().toSlice().proof() != null);
         } catch (DamagedBackup | StewardFiles.NewerFormat | IllegalArgumentException unusable) {

@@ -33,12 +33,9 @@ record StoredStates(String database, String table, List<String> tooLarge, List<S
             text.write(header.substring(0, header.length() - 1) + ",\"states\":[");
             String separator = "\n";
             for (SavedStates.Entry entry : saved.entries()) {
-                text.write(separator
-                        + StoredJson.compact(new StoredEntry(
-                                entry.stateId(),
-                                entry.updatedAt().toEpochMilli(),
-                                entry.completed(),
-                                entry.partial())));
+                var stored = new StoredEntry(
+                        entry.stateId(), entry.updatedAt().toEpochMilli(), entry.completed(), entry.partial());
+                text.write(separator + StoredJson.compact(stored));
                 separator = ",\n";
             }
             text.write("\n]}\n");

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a chain of increments, and finds where the files are stored that a backup takes from its base. It keeps no index of a base in memory. */
@@ -48,8 +47,7 @@ final class Bases {
                 .filter(part -> part.size() > 0)
                 .collect(toSet());
         try {
-            for (IndexHeader link = header;
-                    !wanted.isEmpty() && !(link.baseName() + link.baseUuid()).isEmpty() && uuids.add(link.uuid()); ) {
+            for (IndexHeader link = header; !wanted.isEmpty() && link.hasBase() && uuids.add(link.uuid()); ) {
                 link = readBaseOf(link, job);
             }
         } catch (Cancelled | StorageUnreachable forAll) {
@@ -98,17 +96,17 @@ final class Bases {
                 }
             }
         }
-        throw requireNonNullElse(
-                ofNamed,
-                new Failure(
-                        "Backup " + backup + " is an increment, and needs "
-                                + (link.baseName().isEmpty() ? "a base" : "the base " + link.baseName())
-                                + (link.baseUuid().isEmpty() ? "" : " with the UUID " + link.baseUuid())
-                                + ". That backup is not in "
-                                + Amounts.some(store.places().stream()
-                                        .map(Storage::location)
-                                        .toList()) + ".",
-                        Remedy.of("Put the base beside the increment, or say where the base is.", Action.LOCATE_BASE)));
+        throw requireNonNullElse(ofNamed, missing(link));
+    }
+
+    private Failure missing(IndexHeader link) {
+        List<String> places = store.places().stream().map(Storage::location).toList();
+        return new Failure(
+                "Backup " + backup + " is an increment, and needs "
+                        + (link.baseName().isEmpty() ? "a base" : "the base " + link.baseName())
+                        + (link.baseUuid().isEmpty() ? "" : " with the UUID " + link.baseUuid())
+                        + ". That backup is not in " + Amounts.some(places) + ".",
+                Remedy.of("Put the base beside the increment, or say where the base is.", Action.LOCATE_BASE));
     }
 
     private List<Container> named(Storage place, String name) {
@@ -125,22 +123,24 @@ final class Bases {
         if (link.baseUuid().isEmpty()) {
             return List.of();
         }
-        List<String> folders = place.prefixes();
-        List<String> files = place.files();
-        Stream<String> archives = files.stream()
+        Storage.Top top = place.top();
+        List<String> files = top.files();
+        boolean pointedAt = files.size() + top.prefixes().size() == 1;
+        var names = new ArrayList<>(top.prefixes());
+        files.stream()
                 .filter(name -> !name.equals(backup) || !place.equals(store.storage()))
                 .filter(name -> ArchiveKind.of(name)
-                        .filter(kind -> files.size() + folders.size() == 1
+                        .filter(kind -> pointedAt
                                 || NativeFormat.isQuickToList(
                                         kind, place.size(name).orElse(0)))
-                        .isPresent());
-        return Stream.concat(
-                        Stream.<Container>of(new FolderContainer(place, ""))
-                                .filter(any -> files.contains(IndexReader.INDEX)),
-                        Stream.concat(folders.stream(), archives)
-                                .filter(name -> !name.equals(link.baseName()))
-                                .flatMap(name -> named(place, name).stream()))
-                .toList();
+                        .isPresent())
+                .forEach(names::add);
+        var candidates = new ArrayList<Container>(
+                files.contains(IndexReader.INDEX) ? List.of(new FolderContainer(place, "")) : List.of());
+        names.stream()
+                .filter(name -> !name.equals(link.baseName()))
+                .forEach(name -> candidates.addAll(named(place, name)));
+        return candidates;
     }
 
     /** Takes the wanted files from the candidate if it has this UUID, and then returns its header. */

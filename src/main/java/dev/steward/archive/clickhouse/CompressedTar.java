@@ -22,6 +22,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,7 +118,8 @@ final class CompressedTar implements Container {
     }
 
     @Override
-    public boolean read(String member, @Nullable Path stage, Job job, Reader reader) throws IOException {
+    public boolean read(String member, @Nullable Path stage, Job job, IOConsumer<InputStream> reader)
+            throws IOException {
         byte[] bytes = kept.get(member);
         TarStage announced = stage == null ? null : stages.get(stage);
         int position = positionOf(member);
@@ -127,7 +129,7 @@ final class CompressedTar implements Container {
             job.describe("Unpacking " + name() + " (" + Amounts.bytes(read) + " of " + Amounts.bytes(storedSize) + ")");
         };
         if (bytes != null) {
-            reader.read(new ByteArrayInputStream(bytes));
+            reader.accept(new ByteArrayInputStream(bytes));
         } else if (position >= 0 && (announced == null || !announced.read(position, progress, reader))) {
             try (var cursor = new TarCursor(file, kind)) {
                 cursor.read(position, progress, reader);
@@ -146,7 +148,9 @@ final class CompressedTar implements Container {
         return new Scan() {
             @Override
             public void readEach(
-                    Set<String> members, Function<String, Reader> readers, BiConsumer<String, IOException> report) {
+                    Set<String> members,
+                    Function<String, IOConsumer<InputStream>> readers,
+                    BiConsumer<String, IOException> report) {
                 var unread = new ArrayDeque<>(members.stream()
                         .filter(positions::containsKey)
                         .sorted(Comparator.comparingInt(CompressedTar.this::positionOf))
@@ -171,11 +175,8 @@ final class CompressedTar implements Container {
         boolean named = size <= LARGEST_NUMBER || KEPT_NAME.matcher(member).matches();
         if (named || CHECKSUM_NAME.matcher(member).matches()) {
             byte[] bytes = content.readAllBytes();
-            if (named
-                    || size <= START_LENGTH
-                    || KEPT_START
-                            .matcher(new String(bytes, 0, START_LENGTH, UTF_8))
-                            .lookingAt()) {
+            String start = new String(bytes, 0, Math.min(bytes.length, START_LENGTH), UTF_8);
+            if (named || size <= START_LENGTH || KEPT_START.matcher(start).lookingAt()) {
                 kept.put(member, bytes);
                 keptBytes += bytes.length + OVERHEAD;
             }

@@ -13,21 +13,20 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The folder or the archive that holds the stored files of one backup. An IOException from it means that it is damaged. */
 interface Container {
-    /** Reads a stored file. */
-    @FunctionalInterface
-    interface Reader {
-        void read(InputStream content) throws IOException;
-    }
 
     /** Reads many files, batch after batch. */
     @FunctionalInterface
     interface Scan {
         /** It reports each file that is damaged, and passes over each that is missing. */
-        void readEach(Set<String> members, Function<String, Reader> readers, BiConsumer<String, IOException> report);
+        void readEach(
+                Set<String> members,
+                Function<String, IOConsumer<InputStream>> readers,
+                BiConsumer<String, IOException> report);
 
         default void close() {}
     }
@@ -43,7 +42,7 @@ interface Container {
      *
      * @param stage the folder for which the file was announced, if it was
      */
-    boolean read(String member, @Nullable Path stage, Job job, Reader reader) throws IOException;
+    boolean read(String member, @Nullable Path stage, Job job, IOConsumer<InputStream> reader) throws IOException;
 
     default Scan scan(Job job) {
         return (members, readers, report) -> Parallel.forEach(members, Storage.PARALLEL_REQUESTS, job, member -> {

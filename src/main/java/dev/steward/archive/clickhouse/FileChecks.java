@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.ChainedCityHash;
+import dev.steward.archive.files.ColumnList;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,6 +24,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.output.TeeOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +59,15 @@ final class FileChecks {
         void fail(String fault) {
             failed = true;
             report.accept(files.damaged(next(), fault));
+        }
+
+        void read(InputStream piece) {
+            try {
+                next().copy(piece, begin(), job);
+                end();
+            } catch (IOException damage) {
+                fail(Container.faultOf(damage));
+            }
         }
 
         /** Takes the hash only now, because a million hashes would not fit in memory. */
@@ -98,9 +112,9 @@ final class FileChecks {
         });
         all.stream().collect(groupingBy(IndexedFile::folder)).forEach((folder, inside) -> {
             NativePart part = partsByFolder.get(folder);
-            folders.put(
-                    folder,
-                    new FolderCheck(files, inside, part == null ? ColumnList::isWellFormed : part::fitsStatement));
+            Predicate<String> isSound =
+                    part == null ? text -> new ColumnList(text, "").isWellFormed() : part::fitsStatement;
+            folders.put(folder, new FolderCheck(files, inside, isSound));
         });
         var scans = new LinkedHashMap<Container, Container.Scan>();
         files.containers().forEach(container -> scans.put(container, container.scan(job)));
@@ -163,17 +177,11 @@ final class FileChecks {
         if (waiting.isEmpty()) {
             return;
         }
+        Function<String, IOConsumer<InputStream>> readers =
+                member -> content -> requireNonNull(waiting.remove(member)).read(content);
         scan.readEach(
                 Set.copyOf(waiting.keySet()),
-                member -> content -> {
-                    Check check = requireNonNull(waiting.remove(member));
-                    try {
-                        check.next().copy(content, check.begin(), job);
-                        check.end();
-                    } catch (IOException damage) {
-                        check.fail(Container.faultOf(damage));
-                    }
-                },
+                readers,
                 (member, damage) -> Optional.ofNullable(waiting.remove(member))
                         .ifPresent(check -> check.fail(Container.faultOf(damage))));
         waiting.values().forEach(check -> check.fail("is missing"));

@@ -1,10 +1,12 @@
 package dev.steward.archive.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.DamagedBackup;
+import dev.steward.archive.files.ColumnList;
 import dev.steward.archive.files.PartChecksums;
+import dev.steward.text.Percent;
+import dev.steward.text.Utf8;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -26,11 +29,10 @@ import java.util.stream.Stream;
  */
 final class FolderCheck {
     static final String SIZES = "sizes.json";
-    static final String COLUMNS = "columns.txt";
     static final Set<String> UNCOVERED = Set.of(
             PartChecksums.FILE,
-            COLUMNS,
-            "columns_substreams.txt",
+            ColumnList.COLUMNS,
+            ColumnList.SUBSTREAMS,
             "default_compression_codec.txt",
             "metadata_version.txt");
 
@@ -77,18 +79,13 @@ final class FolderCheck {
                 faults.add("file " + file.name() + " is not a list of checksums");
             }
         } else if (!hasChecksum) {
-            mismatched.put(file, isSound(file.leaf(), new String(content, UTF_8)));
+            mismatched.put(file, isSound(file.leaf(), Utf8.decode(content)));
         } else if (file.leaf().equals(SIZES)) {
-            compare(
-                    file,
-                    SIZE_ENTRY
-                            .matcher(new String(content, UTF_8))
-                            .results()
-                            .collect(toMap(
-                                    entry -> Layout.unescape(entry.group(1)),
-                                    entry -> Long.valueOf(entry.group(2)),
-                                    (first, second) -> first)),
-                    (found, size) -> found.size() == size);
+            var sizes = new HashMap<String, Long>();
+            for (Matcher entry = SIZE_ENTRY.matcher(new String(content, UTF_8)); entry.find(); ) {
+                sizes.putIfAbsent(Percent.decoded(entry.group(1)), Long.valueOf(entry.group(2)));
+            }
+            compare(file, sizes, (found, size) -> found.size() == size);
         }
     }
 
@@ -98,9 +95,7 @@ final class FolderCheck {
                                 .filter(file -> !isExcused(file))
                                 .sorted(Comparator.comparing(IndexedFile::leaf))
                                 .map(stored::mismatch),
-                        faults.stream()
-                                .sorted()
-                                .map(fault -> new DamagedBackup(stored.own().name(), fault)))
+                        faults.stream().sorted().map(stored::damaged))
                 .toList();
     }
 
@@ -121,8 +116,8 @@ final class FolderCheck {
 
     private boolean isSound(String leaf, String text) {
         return switch (leaf) {
-            case COLUMNS -> fitsStatement.test(text);
-            case "columns_substreams.txt" ->
+            case ColumnList.COLUMNS -> fitsStatement.test(text);
+            case ColumnList.SUBSTREAMS ->
                 text.endsWith("\n") && text.lines().allMatch(SUBSTREAMS_LINE.asMatchPredicate());
             case "default_compression_codec.txt" -> CODEC.matcher(text).matches();
             case "metadata_version.txt" -> text.matches("\\d+");

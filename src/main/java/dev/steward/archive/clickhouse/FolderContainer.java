@@ -2,7 +2,6 @@ package dev.steward.archive.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.files.PackedStorage;
 import dev.steward.job.Job;
@@ -10,9 +9,11 @@ import dev.steward.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A backup that is a folder or a prefix. The prefix is empty if the storage itself is the backup. */
@@ -28,14 +29,15 @@ record FolderContainer(Storage storage, String prefix) implements Container {
     }
 
     @Override
-    public boolean read(String member, @Nullable Path stage, Job job, Reader reader) throws IOException {
+    public boolean read(String member, @Nullable Path stage, Job job, IOConsumer<InputStream> reader)
+            throws IOException {
         if (storage instanceof PackedStorage packed && packed.isPacked(keyOf(member))) {
-            return packed.read(keyOf(member), job, reader::read);
+            return packed.read(keyOf(member), job, reader);
         }
         Optional<InputStream> found = new StoredObject(storage, keyOf(member)).openIfThere();
         if (found.isPresent()) {
             try (InputStream content = found.get()) {
-                reader.read(content);
+                reader.accept(content);
             }
         }
         return found.isPresent();
@@ -44,20 +46,18 @@ record FolderContainer(Storage storage, String prefix) implements Container {
     @Override
     public Scan scan(Job job) {
         Scan ofLoose = Container.super.scan(job);
-        return !(storage instanceof PackedStorage packed)
-                ? ofLoose
-                : (members, readers, report) -> {
-                    Map<String, String> byKey = members.stream()
-                            .filter(member -> packed.isPacked(keyOf(member)))
-                            .collect(toMap(this::keyOf, member -> member));
-                    packed.readEach(byKey.keySet(), job, key -> readers.apply(requireNonNull(byKey.get(key)))::read);
-                    ofLoose.readEach(
-                            members.stream()
-                                    .filter(member -> !byKey.containsKey(keyOf(member)))
-                                    .collect(toSet()),
-                            readers,
-                            report);
-                };
+        if (!(storage instanceof PackedStorage packed)) {
+            return ofLoose;
+        }
+        return (members, readers, report) -> {
+            Map<String, String> byKey = members.stream()
+                    .filter(member -> packed.isPacked(keyOf(member)))
+                    .collect(toMap(this::keyOf, member -> member));
+            packed.readEach(byKey.keySet(), job, key -> readers.apply(requireNonNull(byKey.get(key))));
+            var loose = new HashSet<>(members);
+            byKey.values().forEach(loose::remove);
+            ofLoose.readEach(loose, readers, report);
+        };
     }
 
     @Override

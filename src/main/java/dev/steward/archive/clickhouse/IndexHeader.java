@@ -44,6 +44,10 @@ record IndexHeader(LocalDateTime timestamp, String uuid, String baseName, String
         }
     }
 
+    boolean hasBase() {
+        return !baseName.isEmpty() || !baseUuid.isEmpty();
+    }
+
     /** The location may hold keys and may lead anywhere, so nothing else of it is kept. */
     private static String nameIn(String location) {
         var tokens = new TokenSequence(location);

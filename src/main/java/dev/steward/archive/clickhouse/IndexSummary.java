@@ -68,7 +68,7 @@ final class IndexSummary implements IndexReader.Visitor {
     }
 
     boolean isIncrement() {
-        return header != null && !(header.baseName() + header.baseUuid()).isEmpty();
+        return header != null && header.hasBase();
     }
 
     /** The index has the server's local time. It is read as UTC, but no backup began after its file was written. */

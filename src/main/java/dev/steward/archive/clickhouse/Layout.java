@@ -1,6 +1,5 @@
 package dev.steward.archive.clickhouse;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
@@ -8,7 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import java.net.URLDecoder;
+import dev.steward.text.Percent;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -94,14 +93,15 @@ final class Layout {
                 .filter(table -> !statements.containsKey(ObjectId.of(table)))
                 .sorted()
                 .toList();
+        if (!undefined.isEmpty()) {
+            return Optional.of("its index lists files of " + Amounts.some(undefined) + ", but no statement");
+        }
         List<TableName> strays =
                 tablesWithMutations().stream().filter(this::hasStrayMutations).toList();
-        return Optional.ofNullable(
-                !undefined.isEmpty()
-                        ? "its index lists files of " + Amounts.some(undefined) + ", but no statement"
-                        : !strays.isEmpty()
-                                ? "its index lists mutations of " + Amounts.some(strays) + ", but no parts"
-                                : !misnamed.isEmpty() ? "its index has the damaged name " + misnamed.first() : null);
+        if (!strays.isEmpty()) {
+            return Optional.of("its index lists mutations of " + Amounts.some(strays) + ", but no parts");
+        }
+        return misnamed.stream().findFirst().map(name -> "its index has the damaged name " + name);
     }
 
     List<IndexedFile> access() {
@@ -138,8 +138,8 @@ final class Layout {
             }
             shards.add(host.shard);
         }
-        String database = unescape(requireNonNullElse(path.group(4), ""));
-        String table = unescape(requireNonNullElse(path.group(5), ""));
+        String database = Percent.decoded(requireNonNullElse(path.group(4), ""));
+        String table = Percent.decoded(requireNonNullElse(path.group(5), ""));
         if (path.group(3).equals("metadata") && table.isEmpty()) {
             files.forEach(file -> addStatement(
                     database.isEmpty()
@@ -195,11 +195,6 @@ final class Layout {
 
     private static String nameOf(IndexedFile statement) {
         String leaf = statement.leaf();
-        return unescape(leaf.endsWith(SQL) ? leaf.substring(0, leaf.length() - SQL.length()) : leaf);
-    }
-
-    /** The server writes each byte but letters, digits and the underscore as %XX. */
-    static String unescape(String name) {
-        return URLDecoder.decode(name.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+        return Percent.decoded(leaf.endsWith(SQL) ? leaf.substring(0, leaf.length() - SQL.length()) : leaf);
     }
 }

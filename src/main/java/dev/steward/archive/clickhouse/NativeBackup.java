@@ -1,5 +1,6 @@
 package dev.steward.archive.clickhouse;
 
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.AccessEntity;
@@ -12,7 +13,6 @@ import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.archive.Verification;
 import dev.steward.archive.files.Once;
-import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.schema.Definition;
@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicLong;
@@ -40,15 +39,13 @@ import java.util.stream.Stream;
 
 /** An open backup. The index has only the names of its objects, so each statement is read when it is first needed. */
 final class NativeBackup implements Backup {
-    /** For a database of which only some tables were backed up. */
-    private static final String PLAIN_DATABASE = "CREATE DATABASE _";
 
     private final BackupInfo info;
     private final List<IndexedFile> files;
     private final StoredFiles stored;
     private final Layout layout;
     private final SavedData data;
-    private final Map<Fingerprint, Once<String>> texts = new ConcurrentHashMap<>();
+    private final Once.Each<Fingerprint, String> texts = new Once.Each<>();
     private final Map<TableName, TableEntry> tables = new ConcurrentHashMap<>();
     private final Map<TableName, TableName> viewsByInnerTable = new ConcurrentHashMap<>();
     private final Once<Inventory> inventory = new Once<>(this::readInventory);
@@ -91,15 +88,7 @@ final class NativeBackup implements Backup {
 
     @Override
     public Backup ofShard(int shard) {
-        if (layout.shards().isEmpty()) {
-            return Backup.super.ofShard(shard);
-        }
-        if (!layout.shards().contains(shard)) {
-            throw new BadInput(
-                    "Backup " + name() + " has no shard " + shard + ".",
-                    "Its shards are " + Amounts.some(List.copyOf(layout.shards())) + ".");
-        }
-        return new NativeBackup(info, files, stored, shard);
+        return shards().contains(shard) ? new NativeBackup(info, files, stored, shard) : Backup.super.ofShard(shard);
     }
 
     @Override
@@ -140,12 +129,9 @@ final class NativeBackup implements Backup {
             return textOf(requireNonNull(hosts.get(hosts.firstKey())));
         }
         return switch (id.group()) {
+            // Only some tables of this database were backed up.
             case DATABASE -> PLAIN_DATABASE;
-            case ACCESS ->
-                statementOf(access().stream()
-                        .filter(entity -> entity.id().equals(id))
-                        .findFirst()
-                        .orElseThrow());
+            case ACCESS -> statementOf(AccessEntity.among(access(), id));
             default -> InnerTableStatement.of(definitionOf(requireNonNull(viewsByInnerTable.get(id.table()))));
         };
     }
@@ -203,64 +189,44 @@ final class NativeBackup implements Backup {
 
     /** Many hosts of a cluster have the same statement. */
     private String textOf(IndexedFile file) {
-        return texts.computeIfAbsent(file.whole(), absent -> new Once<>(() -> Quote.decode(stored.bytesOf(file))))
-                .get();
+        return texts.get(file.whole(), () -> Quote.decode(stored.bytesOf(file)));
     }
 
     /** An object whose statement is damaged is listed all the same, so that it hides no other. */
     private Optional<Definition> soundDefinitionOf(ObjectId id) {
-        try {
-            return Optional.of(definitionOf(id));
-        } catch (DamagedBackup damage) {
-            return Optional.empty();
-        }
+        return unlessDamaged(() -> definitionOf(id));
     }
 
     /** The backup has no statement for a view's inner table, and keeps its rows under the view's name. */
     private void readTable(TableName name) {
         Optional<Definition> definition = soundDefinitionOf(ObjectId.of(name));
-        definition
-                .filter(view -> view.kind() == ObjectKind.MATERIALIZED_VIEW
-                        && !TableEngine.of(view).name().isEmpty())
-                .ifPresent(view -> {
-                    var inner = new TableName(name.database(), InnerTables.nameFor(name.table(), view.uuid()));
-                    if (!layout.statements().containsKey(ObjectId.of(inner))) {
-                        viewsByInnerTable.put(inner, name);
-                        tables.put(
-                                inner,
-                                new TableEntry(inner, TableEngine.of(view).name(), null));
-                    }
-                });
-        tables.put(
-                name,
-                new TableEntry(
-                        name,
-                        definition.map(Definition::engine).orElse(""),
-                        definition.map(Definition::uuid).orElse(null)));
+        Definition view = definition
+                .filter(found -> found.kind() == ObjectKind.MATERIALIZED_VIEW)
+                .orElse(null);
+        if (view != null) {
+            String engine = TableEngine.of(view).name();
+            var inner = new TableName(name.database(), InnerTables.nameFor(name.table(), view.uuid()));
+            if (!engine.isEmpty() && !layout.statements().containsKey(ObjectId.of(inner))) {
+                viewsByInnerTable.put(inner, name);
+                tables.put(inner, new TableEntry(inner, engine, null));
+            }
+        }
+        tables.put(name, TableEntry.of(name, definition));
     }
 
     private Inventory readInventory() {
         Set<ObjectId> ids = layout.statements().keySet();
-        Parallel.forEach(
-                ids.stream().filter(ObjectId::isTable).toList(),
-                Storage.PARALLEL_REQUESTS,
-                Job.unwatched(),
-                id -> table(id.table()));
+        List<ObjectId> ofTables = ids.stream().filter(ObjectId::isTable).toList();
+        Parallel.forEach(ofTables, Storage.PARALLEL_REQUESTS, Job.unwatched(), id -> table(id.table()));
         Inventory all = Inventory.empty();
         for (String name : layout.databases()) {
             Optional<Definition> database = soundDefinitionOf(ObjectId.ofDatabase(name));
-            all.databases()
-                    .put(
-                            name,
-                            new DatabaseEntry(
-                                    name,
-                                    database.map(Definition::engine).orElse(""),
-                                    null,
-                                    database.map(Definition::uuid).orElse(null),
-                                    new TreeMap<>()));
+            all.add(DatabaseEntry.empty(
+                    name,
+                    database.map(Definition::engine).orElse(""),
+                    database.map(Definition::uuid).orElse(null)));
         }
-        tables.forEach((name, table) ->
-                requireNonNull(all.databases().get(name.database())).tables().put(name.table(), table));
+        tables.values().forEach(all::add);
         ids.stream().filter(ObjectId::isGlobal).forEach(id -> all.globals().add(id));
         all.access().addAll(access());
         return all;
@@ -271,15 +237,13 @@ final class NativeBackup implements Backup {
         var entities = new LinkedHashMap<AccessEntity, String>();
         var known = new HashSet<ObjectId>();
         for (IndexedFile file : layout.access()) {
-            try {
-                AccessFile.parse(textOf(file)).forEach((entity, statements) -> {
-                    if (known.add(entity.id())) {
-                        entities.put(entity, statements);
-                    }
-                });
-            } catch (DamagedBackup damage) {
-                damagedAccess.add(file.name());
-            }
+            String text = unlessDamaged(() -> textOf(file), damage -> damagedAccess.add(file.name()))
+                    .orElse("");
+            AccessFile.parse(text).forEach((entity, statements) -> {
+                if (known.add(entity.id())) {
+                    entities.put(entity, statements);
+                }
+            });
         }
         return entities;
     }

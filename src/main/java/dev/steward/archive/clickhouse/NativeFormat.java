@@ -1,9 +1,10 @@
 package dev.steward.archive.clickhouse;
 
+import static dev.steward.archive.DamagedBackup.unlessDamaged;
+
 import dev.steward.archive.ArchiveFormat;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
-import dev.steward.archive.BackupKey;
 import dev.steward.archive.BackupStore;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.UnfinishedBackup;
@@ -15,12 +16,11 @@ import dev.steward.job.Job;
 import dev.steward.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The format of ClickHouse's own BACKUP. A backup is a folder or an archive, and is finished once it has an index and no lock. */
 public final class NativeFormat implements ArchiveFormat {
@@ -54,24 +54,16 @@ public final class NativeFormat implements ArchiveFormat {
     @Override
     public Optional<BackupInfo> recognize(BackupStore store, String name) {
         Storage storage = store.storage();
-        String index = name + "/" + IndexReader.INDEX;
         var summary = new IndexSummary(false, Job.unwatched());
-        boolean locked = storage.size(name + "/" + LOCK).orElse(0) == LOCK_SIZE;
-        if (locked) {
-            return Optional.of(
-                    infoOf(name, "folder", summary, UNFINISHED, false, storage.modifiedAt(name + "/" + LOCK), 0));
+        Function<String, BackupInfo> datedBy =
+                key -> infoOf(name, "folder", summary, false, storage.modifiedAt(key), summary.storedBytes());
+        if (storage.size(name + "/" + LOCK).orElse(0) == LOCK_SIZE) {
+            return Optional.of(unfinished(datedBy.apply(name + "/" + LOCK), UNFINISHED));
         }
         if (readIndex(new FolderContainer(storage, name), Job.unwatched(), summary)) {
-            return Optional.of(
-                    infoOf(name, "folder", summary, "", false, storage.modifiedAt(index), summary.storedBytes()));
+            return Optional.of(datedBy.apply(name + "/" + IndexReader.INDEX));
         }
-        return fileOfBackupIn(storage, name + "/")
-                .map(file -> infoOf(name, "folder", summary, WITHOUT_INDEX, false, storage.modifiedAt(file), 0));
-    }
-
-    @Override
-    public Backup open(BackupStore store, BackupInfo info) {
-        return open(store, info, Job.unwatched());
+        return fileOfBackupIn(storage, name + "/").map(file -> unfinished(datedBy.apply(file), WITHOUT_INDEX));
     }
 
     @Override
@@ -91,22 +83,15 @@ public final class NativeFormat implements ArchiveFormat {
     }
 
     @Override
-    public Optional<Storage> openFile(Path file, @Nullable BackupKey key) {
-        return Optional.empty();
-    }
-
-    @Override
     public boolean isArchiveName(String name) {
         return ArchiveKind.of(name).isPresent();
     }
 
     @Override
     public boolean beginsLikeBackup(Storage storage, String name) {
-        try {
-            return storage.exists(name + LOCK) || hasBackupMembers(new StoredObject(storage, name));
-        } catch (DamagedBackup unknown) {
-            return false;
-        }
+        return storage.exists(name + LOCK)
+                || unlessDamaged(() -> hasBackupMembers(new StoredObject(storage, name)))
+                        .orElse(false);
     }
 
     @Override
@@ -115,21 +100,21 @@ public final class NativeFormat implements ArchiveFormat {
         var summary = new IndexSummary(false, Job.unwatched());
         ArchiveKind kind = ArchiveKind.of(name).orElseThrow();
         if (store.storage().exists(name + LOCK)) {
-            return Optional.of(infoOf(file, summary, true, false));
+            return Optional.of(unfinished(infoOf(file, summary, false), UNFINISHED));
         }
         if (!hasBackupMembers(file)) {
             return Optional.empty();
         }
         if (!isQuickToList(kind, file.size())) {
-            return Optional.of(infoOf(file, summary, false, false));
+            return Optional.of(infoOf(file, summary, false));
         }
         Container container = kind.open(file, store.archivePassword());
         try {
             if (readIndex(container, Job.unwatched(), summary)) {
-                return Optional.of(infoOf(file, summary, false, container.isEncrypted()));
+                return Optional.of(infoOf(file, summary, container.isEncrypted()));
             }
         } catch (NeedsSecret locked) {
-            return Optional.of(infoOf(file, summary, false, true));
+            return Optional.of(infoOf(file, summary, true));
         }
         if (kind == ArchiveKind.ZIP) {
             return Optional.empty();
@@ -145,7 +130,7 @@ public final class NativeFormat implements ArchiveFormat {
         }
         Container container = ArchiveKind.of(name).orElseThrow().open(file, store.archivePassword());
         IndexSummary summary = readWholeIndex(container, job);
-        return backupOf(store, infoOf(file, summary, false, container.isEncrypted()), container, summary, job);
+        return backupOf(store, infoOf(file, summary, container.isEncrypted()), container, summary, job);
     }
 
     static boolean isQuickToList(ArchiveKind kind, long size) {
@@ -203,12 +188,10 @@ public final class NativeFormat implements ArchiveFormat {
         for (String top : List.of("metadata", "shards", "data")) {
             List<String> keys = keysIfReadable(storage, folder + top);
             if (!keys.isEmpty()) {
-                return Optional.of(keys.get(0))
-                        .filter(any -> keys.stream()
-                                        .allMatch(key -> BACKUP_FILE
-                                                .matcher(key.substring(folder.length()))
-                                                .matches())
-                                && !storage.exists(folder + "uuid"));
+                boolean fits = keys.stream()
+                        .map(key -> key.substring(folder.length()))
+                        .allMatch(BACKUP_FILE.asMatchPredicate());
+                return fits && !storage.exists(folder + "uuid") ? Optional.of(keys.get(0)) : Optional.empty();
             }
         }
         return Optional.empty();
@@ -230,43 +213,20 @@ public final class NativeFormat implements ArchiveFormat {
                 "Use another backup. Steward does not read the archives that clickhouse-backup wrote before version 1.0.");
     }
 
-    private static BackupInfo infoOf(StoredObject file, IndexSummary index, boolean locked, boolean encrypted) {
-        return infoOf(
-                file.key(),
-                ArchiveKind.of(file.key()).orElseThrow().layout(),
-                index,
-                locked ? UNFINISHED : "",
-                encrypted,
-                file.storage().modifiedAt(file.key()),
-                file.size());
+    private static BackupInfo infoOf(StoredObject file, IndexSummary index, boolean encrypted) {
+        String layout = ArchiveKind.of(file.key()).orElseThrow().layout();
+        return infoOf(file.key(), layout, index, encrypted, file.storage().modifiedAt(file.key()), file.size());
     }
 
     private static BackupInfo infoOf(
-            String name,
-            String layout,
-            IndexSummary index,
-            String whyUnfinished,
-            boolean encrypted,
-            Optional<Instant> written,
-            long bytes) {
-        Instant time = index.timeGiven(written);
-        return new BackupInfo(
-                name,
-                NAME,
-                whyUnfinished.isEmpty() ? BackupInfo.State.COMPLETE : BackupInfo.State.WRITING,
-                time,
-                whyUnfinished.isEmpty() ? time : null,
-                new BackupInfo.Origin("", "", "ClickHouse"),
-                new BackupInfo.Traits(
-                        index.isSchemaOnly(),
-                        encrypted,
-                        layout + (index.isIncrement() ? ", increment" : ""),
-                        "",
-                        "",
-                        false,
-                        "",
-                        false),
-                bytes,
-                whyUnfinished);
+            String name, String layout, IndexSummary index, boolean encrypted, Optional<Instant> written, long bytes) {
+        var origin = new BackupInfo.Origin("", "", "ClickHouse");
+        var traits = BackupInfo.Traits.of(
+                index.isSchemaOnly(), encrypted, layout + (index.isIncrement() ? ", increment" : ""), false);
+        return BackupInfo.complete(name, NAME, index.timeGiven(written), origin, traits, bytes);
+    }
+
+    private static BackupInfo unfinished(BackupInfo info, String why) {
+        return info.in(BackupInfo.State.WRITING, null, info.bytes(), why);
     }
 }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
+import dev.steward.archive.files.ColumnList;
 import dev.steward.archive.files.CompressedBlocks;
 import dev.steward.archive.files.MalformedFile;
 import dev.steward.archive.files.PartChecksums;
@@ -109,7 +110,7 @@ final class NativePart implements DataPart {
     /** The count of a part includes the rows that a lightweight DELETE has hidden. */
     @Override
     public OptionalLong rows() {
-        boolean countsAll = smallFile(FolderCheck.COLUMNS)
+        boolean countsAll = smallFile(ColumnList.COLUMNS)
                 .map(this::uncheckedTextOf)
                 .filter(columns -> !columns.contains("`_row_exists`"))
                 .isPresent();
@@ -169,12 +170,8 @@ final class NativePart implements DataPart {
                 announce(own, folder);
             }
             // A wide part has two files for each column, and each may be a request to a distant storage.
-            Parallel.forEach(
-                    own,
-                    4,
-                    job,
-                    file -> unpack(
-                            file, folder.resolve(file.leaf()), requireNonNullElse(announced, folder), check, job));
+            Path from = requireNonNullElse(announced, folder);
+            Parallel.forEach(own, 4, job, file -> unpack(file, folder.resolve(file.leaf()), from, check, job));
         } finally {
             stored.containers().forEach(container -> container.withdraw(folder));
         }
@@ -190,28 +187,27 @@ final class NativePart implements DataPart {
     }
 
     boolean fitsStatement(String columns) {
-        return ColumnList.fits(columns, table, pending());
+        return new ColumnList(columns, "").faultAgainst(table, pending()).isEmpty();
     }
 
     /** What the index alone shows: a file in a folder that no part has, or the lack of a file that no other file lists. */
     Optional<DamagedBackup> structuralDamage() {
         List<IndexedFile> own = withoutProjections();
         Set<String> leaves = own.stream().map(IndexedFile::leaf).collect(toSet());
+        Stream<String> misnamed = FolderCheck.UNCOVERED.stream()
+                .filter(leaf ->
+                        !leaves.contains(leaf) && IndexNames.oneBitFrom(leaf).anyMatch(leaves::contains));
         Stream<String> required = TableEngine.of(table).isMergeTree()
-                ? Stream.concat(
-                        Stream.of(PartChecksums.FILE, FolderCheck.COLUMNS),
-                        FolderCheck.UNCOVERED.stream()
-                                .filter(leaf -> !leaves.contains(leaf)
-                                        && IndexNames.oneBitFrom(leaf).anyMatch(leaves::contains)))
+                ? Stream.concat(Stream.of(PartChecksums.FILE, ColumnList.COLUMNS), misnamed)
                 : Stream.of(FolderCheck.SIZES);
-        return Stream.concat(
-                        required.filter(leaf -> !leaves.contains(leaf))
-                                .map(leaf -> "its index lacks the file " + folder() + leaf),
-                        own.stream()
-                                .filter(file -> !file.folder().equals(folder()))
-                                .map(file -> "its index has the damaged name " + file.name()))
+        return required.filter(leaf -> !leaves.contains(leaf))
+                .map(leaf -> "its index lacks the file " + folder() + leaf)
                 .findFirst()
-                .map(fault -> new DamagedBackup(stored.own().name(), fault));
+                .or(() -> own.stream()
+                        .filter(file -> !file.folder().equals(folder()))
+                        .map(file -> "its index has the damaged name " + file.name())
+                        .findFirst())
+                .map(stored::damaged);
     }
 
     private long announce(List<IndexedFile> wanted, Path folder) {
@@ -239,7 +235,7 @@ final class NativePart implements DataPart {
                 OutputStream out = LocalFiles.create(blocks)) {
             CompressedBlocks.decompress(in, out, Long.MAX_VALUE);
         } catch (MalformedFile fault) {
-            throw new DamagedBackup(stored.own().name(), "file " + folder() + "data.bin " + fault.getMessage());
+            throw stored.damaged("file " + folder() + "data.bin " + fault.getMessage());
         } catch (IOException e) {
             throw new FileFailure("write", blocks, e);
         }

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A tar without compression. Its headers are read once, and then each file is read where it lies. */
@@ -46,11 +47,12 @@ final class PlainTar implements Container {
     }
 
     @Override
-    public boolean read(String member, @Nullable Path stage, Job job, Reader reader) throws IOException {
+    public boolean read(String member, @Nullable Path stage, Job job, IOConsumer<InputStream> reader)
+            throws IOException {
         Place place = members.get(member);
         if (place != null) {
             try (InputStream content = file.open(place.offset, place.size)) {
-                reader.read(content);
+                reader.accept(content);
             }
         }
         return place != null;

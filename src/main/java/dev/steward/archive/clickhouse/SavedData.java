@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.DamagedBackup;
-import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.TableData;
+import dev.steward.archive.TableEntry;
 import dev.steward.archive.files.Once;
 import dev.steward.schema.Definition;
 import dev.steward.schema.NotADefinition;
@@ -75,17 +75,12 @@ final class SavedData {
     /** The refreshable views that replace their rows, and their targets. */
     private Set<TableName> readRefreshedTables() {
         var refreshed = new HashSet<TableName>();
-        for (DatabaseEntry database : backup.databases()) {
-            database.objects().stream()
-                    .filter(table -> table.kind() == ObjectKind.MATERIALIZED_VIEW)
-                    .forEach(table -> {
-                        Definition view = backup.definitionOf(table.name());
-                        if (view.isRefreshable() && !view.appendsOnRefresh()) {
-                            refreshed.add(
-                                    TableName.tryParse(ParsedDefinition.of(view).clause("TO"))
-                                            .orElse(table.name()));
-                        }
-                    });
+        for (TableEntry table : backup.tables()) {
+            Definition view = table.kind() == ObjectKind.MATERIALIZED_VIEW ? backup.definitionOf(table.name()) : null;
+            if (view != null && view.isRefreshable() && !view.appendsOnRefresh()) {
+                refreshed.add(TableName.tryParse(ParsedDefinition.of(view).clause("TO"))
+                        .orElse(table.name()));
+            }
         }
         return refreshed;
     }

@@ -1,23 +1,20 @@
 package dev.steward.archive.clickhouse;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.ChainedCityHash;
-import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
-import dev.steward.storage.Content;
-import dev.steward.storage.LocalFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.output.TeeOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +35,8 @@ record StoredFiles(Container own, Bases bases) {
         var hash = new ChainedCityHash();
         for (Piece piece : piecesOf(file)) {
             try {
-                if (!piece.container()
-                        .read(
-                                piece.member(),
-                                stage,
-                                job,
-                                content -> piece.copy(content, new TeeOutputStream(hash, out), job))) {
+                IOConsumer<InputStream> copying = content -> piece.copy(content, new TeeOutputStream(hash, out), job);
+                if (!piece.container().read(piece.member(), stage, job, copying)) {
                     throw damaged(piece, "is missing");
                 }
             } catch (IOException damage) {
@@ -67,7 +60,7 @@ record StoredFiles(Container own, Bases bases) {
 
     byte[] bytesOf(IndexedFile file) {
         if (file.size() > LARGEST_TEXT) {
-            throw new DamagedBackup(own.name(), "file " + file.name() + " is too large for what it should hold");
+            throw damaged("file " + file.name() + " is too large for what it should hold");
         }
         var bytes = new ByteArrayOutputStream();
         if (!copy(file, bytes, null, Job.unwatched())) {
@@ -76,26 +69,17 @@ record StoredFiles(Container own, Bases bases) {
         return bytes.toByteArray();
     }
 
+    DamagedBackup damaged(String fault) {
+        return new DamagedBackup(own.name(), fault);
+    }
+
     DamagedBackup damaged(Piece piece, String fault) {
-        return new DamagedBackup(
-                own.name(),
-                "file " + piece.member()
-                        + (piece.container().equals(own)
-                                ? ""
-                                : " in its base " + piece.container().name()) + " " + fault);
+        Container holder = piece.container();
+        return damaged(
+                "file " + piece.member() + (holder.equals(own) ? "" : " in its base " + holder.name()) + " " + fault);
     }
 
     DamagedBackup mismatch(IndexedFile file) {
-        return new DamagedBackup(
-                own.name(), "file " + file.name() + " does not have the checksum that the index gives");
-    }
-
-    /** The content throws a failure of the new file unchecked, and any other IOException is passed on. */
-    static void writeTo(Path file, Content content) throws IOException {
-        try (OutputStream out = LocalFiles.create(file)) {
-            content.writeTo(out);
-        } catch (UncheckedIOException e) {
-            throw new FileFailure("write", file, requireNonNull(e.getCause()));
-        }
+        return damaged("file " + file.name() + " does not have the checksum that the index gives");
     }
 }

@@ -1,11 +1,11 @@
 package dev.steward.archive.clickhouse;
 
+import dev.steward.archive.files.Download;
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.storage.Storage;
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
-import org.apache.commons.io.input.ProxyInputStream;
 
 /** One object in a storage. Its streams throw a failure of the storage unchecked, so that it is not reported as damage. */
 record StoredObject(Storage storage, String key) {
@@ -24,15 +24,7 @@ record StoredObject(Storage storage, String key) {
     }
 
     private InputStream guarded(InputStream in) {
-        return new ProxyInputStream(in) {
-            @Override
-            protected void handleIOException(IOException e) {
-                throw new Failure(
-                        "Cannot read " + key + " in " + storage.location() + ".",
-                        "Check the disk or the network, and try again.",
-                        String.valueOf(e.getMessage()));
-            }
-        };
+        return new Download(in, key + " in " + storage.location(), Job.unwatched());
     }
 
     private Failure gone() {

@@ -3,11 +3,11 @@ package dev.steward.archive.clickhouse;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
 import dev.steward.archive.TableData;
 import dev.steward.archive.files.Once;
 import dev.steward.rows.PartName;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ParsedDefinition;
@@ -56,15 +56,10 @@ final class TableParts {
         Map<String, String> settings = ParsedDefinition.of(definition).settings();
         boolean allowsPatches = Stream.of("enable_block_number_column", "enable_block_offset_column")
                 .allMatch(setting -> List.of("1", "true").contains(settings.getOrDefault(setting, "")));
-        return new TableData.DataParts(
-                List.copyOf(parts),
-                List.copyOf(warnings),
-                parts.isEmpty() || !allowsPatches
-                        ? List.of()
-                        : List.of(
-                                table
-                                        + " allows lightweight updates. ClickHouse's own BACKUP leaves out those that no merge has written into the parts, and does not record whether there were any."),
-                Math.max(1, shards));
+        String note = table
+                + " allows lightweight updates. ClickHouse's own BACKUP leaves out those that no merge has written into the parts, and does not record whether there were any.";
+        List<String> notes = parts.isEmpty() || !allowsPatches ? List.of() : List.of(note);
+        return new TableData.DataParts(List.copyOf(parts), List.copyOf(warnings), notes, Math.max(1, shards));
     }
 
     /** Hosts of one group have the same rows. A table is replicated across shards if all give it the same Keeper path. */
@@ -92,8 +87,7 @@ final class TableParts {
                     + host.shard() + ". Steward takes the rows of replica " + host.replica() + ".");
         }
         Definition own = definitionAt(host);
-        String whyUnreadable = Rows.storedTypes(own).equals(Rows.storedTypes(definition))
-                        && Rows.areMergedAlike(own, definition)
+        String whyUnreadable = Rows.fitTogether(own, definition)
                 ? ""
                 : "come from shard " + host.shard() + ", where the table has other columns, keys or another engine";
         // The server saves the mutations of a replicated table under only one of its replicas.
@@ -105,21 +99,19 @@ final class TableParts {
         if (engine.isMergeTree()) {
             partsIn(folders)
                     .forEach((name, files) -> parts.add(new NativePart(
-                            stored,
-                            name,
-                            own,
-                            files,
-                            whyUnreadable,
-                            () -> PartName.parse(name).stream()
-                                    .flatMap(part -> mutations.get().stream()
-                                            .flatMap(mutation -> mutation.pendingFor(part).stream()))
-                                    .toList())));
+                            stored, name, own, files, whyUnreadable, () -> pendingFor(name, mutations))));
         } else {
             partsIn(folders).values().stream()
                     .filter(files -> !isEmptyLog(files))
                     .forEach(files ->
                             parts.add(new NativePart(stored, "all_1_1_0", own, files, whyUnreadable, List::of)));
         }
+    }
+
+    private static List<PendingMutation> pendingFor(String part, Once<Collection<MutationFile>> mutations) {
+        return PartName.parse(part).stream()
+                .flatMap(name -> mutations.get().stream().flatMap(mutation -> mutation.pendingFor(name).stream()))
+                .toList();
     }
 
     private Collection<MutationFile> read(List<IndexedFile> files, Layout.Host host) {
@@ -130,8 +122,8 @@ final class TableParts {
             byName.computeIfAbsent(
                     file.leaf(),
                     name -> MutationFile.parse(host.shard() + "/" + name, stored.bytesOf(file))
-                            .orElseThrow(() -> new DamagedBackup(
-                                    stored.own().name(), "file " + file.name() + " does not describe a mutation")));
+                            .orElseThrow(
+                                    () -> stored.damaged("file " + file.name() + " does not describe a mutation")));
         }
         return byName.values();
     }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.LongConsumer;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,7 @@ final class TarCursor implements AutoCloseable {
     }
 
     /** Reads the member at this position, counted from 0. */
-    void read(int member, LongConsumer listener, Container.Reader reader) throws IOException {
+    void read(int member, LongConsumer listener, IOConsumer<InputStream> reader) throws IOException {
         progress = listener;
         try {
             if (tar == null || member <= position) {
@@ -58,7 +59,7 @@ final class TarCursor implements AutoCloseable {
                     throw new EOFException();
                 }
             }
-            reader.read(CloseShieldInputStream.wrap(tar));
+            reader.accept(CloseShieldInputStream.wrap(tar));
         } catch (IOException | RuntimeException e) {
             close();
             throw e;

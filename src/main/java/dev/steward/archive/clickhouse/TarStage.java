@@ -15,6 +15,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.LongConsumer;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.input.BoundedInputStream;
 
 /**
@@ -71,13 +72,13 @@ final class TarStage implements AutoCloseable {
     }
 
     /** Returns false if the member was not announced. */
-    boolean read(int position, LongConsumer progress, Container.Reader reader) throws IOException {
+    boolean read(int position, LongConsumer progress, IOConsumer<InputStream> reader) throws IOException {
         if (!fetch(position, progress)) {
             return false;
         }
         try (InputStream content =
                 new StoredObject(new FolderStorage(folder), prefix + position).open(0, Long.MAX_VALUE)) {
-            reader.read(content);
+            reader.accept(content);
         }
         release(position);
         return true;
@@ -102,14 +103,12 @@ final class TarStage implements AutoCloseable {
             cursor.read(
                     next,
                     progress,
-                    content -> StoredFiles.writeTo(
-                            copyOf(next),
-                            out -> Sink.copy(
-                                    BoundedInputStream.builder()
-                                            .setInputStream(content)
-                                            .setMaxCount(most)
-                                            .get(),
-                                    out)));
+                    content -> Sink.copy(
+                            BoundedInputStream.builder()
+                                    .setInputStream(content)
+                                    .setMaxCount(most)
+                                    .get(),
+                            copyOf(next)));
             unfetched.remove(next);
         }
         if (unfetched.isEmpty()) {

@@ -17,6 +17,7 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +62,8 @@ final class ZipContainer implements Container {
     }
 
     @Override
-    public boolean read(String member, @Nullable Path stage, Job job, Reader reader) throws IOException {
+    public boolean read(String member, @Nullable Path stage, Job job, IOConsumer<InputStream> reader)
+            throws IOException {
         try {
             return readMember(member, reader);
         } catch (AesStream.WrongPassword refused) {
@@ -69,7 +71,7 @@ final class ZipContainer implements Container {
         }
     }
 
-    private boolean readMember(String name, Reader reader) throws IOException {
+    private boolean readMember(String name, IOConsumer<InputStream> reader) throws IOException {
         ZipDirectory.Member member = requireNonNull(directory).find(name);
         if (member == null) {
             return false;
@@ -86,7 +88,7 @@ final class ZipContainer implements Container {
                     .get();
             try (InputStream plain =
                     decompress(member.encrypted() ? new AesStream(stored, member, password) : stored, member)) {
-                reader.read(checked(plain, member));
+                reader.accept(checked(plain, member));
             }
         } catch (IllegalArgumentException | IllegalStateException | IndexOutOfBoundsException e) {
             // The decompressors throw these on some damaged input.

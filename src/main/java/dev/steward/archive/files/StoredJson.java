@@ -47,6 +47,11 @@ public final class StoredJson {
         }
     }
 
+    /** Works out how to bind the type, so that the first read need not. */
+    public static void prepareFor(Class<?> type) {
+        MAPPER.readerFor(type);
+    }
+
     public static ObjectNode treeOf(Record value) {
         return MAPPER.valueToTree(value);
     }

@@ -129,14 +129,10 @@ final class AltinityConfig implements ToolConfig {
                     "port in " + originOf("sftp.port") + " is not a number from 1 to 65535.",
                     "The usual SSH port is 22.");
         }
-        return new SshSettings(
-                required("sftp.address").replaceAll("^\\[|]$", "").toLowerCase(Locale.ROOT),
-                port.isEmpty() || Integer.parseInt(port) == SshSettings.USUAL_PORT
-                        ? SshSettings.NO_PORT
-                        : Integer.parseInt(port),
-                value("sftp.username"),
-                null,
-                Secret.NONE);
+        String host = required("sftp.address").replaceAll("^\\[|]$", "").toLowerCase(Locale.ROOT);
+        boolean usual = port.isEmpty() || Integer.parseInt(port) == SshSettings.USUAL_PORT;
+        int number = usual ? SshSettings.NO_PORT : Integer.parseInt(port);
+        return new SshSettings(host, number, value("sftp.username"), null, Secret.NONE);
     }
 
     private String localFolder() {

@@ -62,16 +62,9 @@ public record RepositoryConfig(
     /** Another location, under the same keys. An SSH password does not go to another server or user. */
     public RepositoryConfig movedTo(String other) {
         boolean sameLogin = sftpLoginIn(other).equals(sftpLoginIn(location));
-        return new RepositoryConfig(
-                other,
-                s3,
-                key,
-                keyFile,
-                chunkSize,
-                chBackupConfig,
-                kept.only(kind -> sameLogin || !kind.equals(SFTP_SECRET)),
-                needsKey,
-                sameLogin ? sftp : new SftpLogin(sftp.key(), Secret.NONE));
+        KeychainSecrets still = kept.only(kind -> sameLogin || !kind.equals(SFTP_SECRET));
+        SftpLogin login = sameLogin ? sftp : new SftpLogin(sftp.key(), Secret.NONE);
+        return new RepositoryConfig(other, s3, key, keyFile, chunkSize, chBackupConfig, still, needsKey, login);
     }
 
     public RepositoryConfig with(SftpLogin other) {
@@ -80,16 +73,8 @@ public record RepositoryConfig(
 
     /** These settings, with the location from the other tool's configuration and these values for its macros. */
     public RepositoryConfig withMacros(Map<String, String> macros) {
-        return new RepositoryConfig(
-                ToolConfig.read(chBackupConfig).location(macros),
-                s3,
-                key,
-                keyFile,
-                chunkSize,
-                chBackupConfig,
-                kept,
-                needsKey,
-                sftp);
+        String expanded = ToolConfig.read(chBackupConfig).location(macros);
+        return new RepositoryConfig(expanded, s3, key, keyFile, chunkSize, chBackupConfig, kept, needsKey, sftp);
     }
 
     public RepositoryConfig keeping(KeychainSecrets other) {
@@ -141,28 +126,20 @@ public record RepositoryConfig(
                 && s3.profile().isEmpty()
                 && environment.containsKey("AWS_ACCESS_KEY_ID")
                 && !environment.containsKey("AWS_SESSION_TOKEN");
+        String id = environment.getOrDefault("AWS_ACCESS_KEY_ID", "");
+        var secret = new Secret(environment.getOrDefault("AWS_SECRET_ACCESS_KEY", ""));
+        Secret sshSecret = overSftp && !kept.has(SFTP_SECRET) ? SftpLogin.secretIn(environment) : Secret.NONE;
+        boolean inFolder = !inS3 && !overSftp && !location.isBlank();
         return new RepositoryConfig(
-                inS3 || overSftp || location.isBlank()
-                        ? location
-                        : pathOf(location).toAbsolutePath().toString(),
-                takesKeys
-                        ? new S3Settings(
-                                s3.endpoint(),
-                                s3.region(),
-                                s3.pathStyle(),
-                                "",
-                                environment.getOrDefault("AWS_ACCESS_KEY_ID", ""),
-                                new Secret(environment.getOrDefault("AWS_SECRET_ACCESS_KEY", "")))
-                        : s3,
+                inFolder ? pathOf(location).toAbsolutePath().toString() : location,
+                takesKeys ? new S3Settings(s3.endpoint(), s3.region(), s3.pathStyle(), "", id, secret) : s3,
                 new Secret(keyFile == null && chBackupConfig == null ? environment.getOrDefault(KEY_VARIABLE, "") : ""),
                 TypedPath.optional(Objects.toString(keyFile, "")),
                 chunkSize,
                 TypedPath.optional(Objects.toString(chBackupConfig, "")),
                 kept,
                 needsKey,
-                new SftpLogin(
-                        TypedPath.optional(Objects.toString(sftp.key(), "")),
-                        overSftp && !kept.has(SFTP_SECRET) ? SftpLogin.secretIn(environment) : Secret.NONE));
+                new SftpLogin(TypedPath.optional(Objects.toString(sftp.key(), "")), sshSecret));
     }
 
     public Repository open(Map<String, String> environment) {

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,16 +44,12 @@ public final class SavedRepositories {
     }
 
     public Named named(String name) {
-        return list().stream()
-                .filter(named -> named.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new BadInput(
-                        "There is no repository named " + name + ".",
-                        setAside().stream()
-                                .findFirst()
-                                .map(Remedy::of)
-                                .orElse(Remedy.of(
-                                        "Check the name against the saved repositories.", Action.SHOW_REPOSITORIES))));
+        Optional<Named> found =
+                list().stream().filter(named -> named.name().equals(name)).findFirst();
+        Remedy usual = Remedy.of("Check the name against the saved repositories.", Action.SHOW_REPOSITORIES);
+        return found.orElseThrow(() -> new BadInput(
+                "There is no repository named " + name + ".",
+                setAside().stream().findFirst().map(Remedy::of).orElse(usual)));
     }
 
     /** A reminder of each damaged file that has been kept. */
@@ -63,27 +60,17 @@ public final class SavedRepositories {
     /** Puts the repository's keys into the keychain. The caller must still save the result. */
     public Named keepSecrets(Named named, Job job) {
         RepositoryConfig place = named.place();
-        KeychainSecrets kept = place.kept();
-        if (!place.s3().secretKey().isEmpty()) {
-            kept = kept.with(
-                    RepositoryConfig.S3_SECRET_KEY,
-                    "S3 secret key of " + named.name(),
-                    place.s3().secretKey(),
-                    keychain,
-                    job);
-        }
-        if (!place.sftp().secret().isEmpty()) {
-            kept = kept.with(
-                    RepositoryConfig.SFTP_SECRET,
-                    "SSH password or passphrase of " + named.name(),
-                    place.sftp().secret(),
-                    keychain,
-                    job);
-        }
-        if (!place.key().isEmpty()) {
-            kept = kept.with(RepositoryConfig.BACKUP_KEY, "backup key of " + named.name(), place.key(), keychain, job);
-        }
+        Secret s3Secret = place.s3().secretKey();
+        Secret sshSecret = place.sftp().secret();
+        String of = " of " + named.name();
+        KeychainSecrets kept = keep(place.kept(), RepositoryConfig.S3_SECRET_KEY, "S3 secret key" + of, s3Secret, job);
+        kept = keep(kept, RepositoryConfig.SFTP_SECRET, "SSH password or passphrase" + of, sshSecret, job);
+        kept = keep(kept, RepositoryConfig.BACKUP_KEY, "backup key" + of, place.key(), job);
         return new Named(named.name(), place.keeping(kept));
+    }
+
+    private KeychainSecrets keep(KeychainSecrets kept, String kind, String label, Secret secret, Job job) {
+        return secret.isEmpty() ? kept : kept.with(kind, label, secret, keychain, job);
     }
 
     /** Replaces a repository with the same name. */

@@ -42,15 +42,12 @@ public final class AccountUndo {
                 continue;
             }
             Grantee grantee = Grantee.in(created);
-            var drop = new Drop(grantee, created.id());
-            if (!drop.isThere(session)) {
-                notes.add(
-                        Note.info(
-                                "The " + grantee
-                                        + " is left alone: it no longer exists, or Steward cannot confirm that this journal entry created it."));
+            if (!grantee.hasId(created.id(), session)) {
+                String why = "it no longer exists, or Steward cannot confirm that this journal entry created it.";
+                notes.add(Note.info("The " + grantee + " is left alone: " + why));
                 continue;
             }
-            steps.add(0, drop);
+            steps.add(0, new Drop(grantee, created.id()));
             if (!grantee.digest(session).equals(digests.get(grantee))) {
                 notes.add(Note.risk("The " + grantee + " was changed after Steward created it."));
             }
@@ -103,20 +100,14 @@ public final class AccountUndo {
         @Override
         public void check(Session session) {
             session.requireGrant(Sql.of("DROP " + grantee.kind() + " ON *.*"));
-            if (!isThere(session)) {
+            if (!grantee.hasId(id, session)) {
                 throw new Refusal("The " + grantee + " has changed since the plan was made.", "Make the plan again.");
             }
         }
 
         @Override
         public Optional<Effect> readBack(Session session) {
-            return isThere(session) ? Optional.empty() : Optional.of(Effect.asPlanned());
-        }
-
-        boolean isThere(Session session) {
-            return grantee.find(session)
-                    .filter(stored -> stored.id().equals(id))
-                    .isPresent();
+            return grantee.hasId(id, session) ? Optional.empty() : Optional.of(Effect.asPlanned());
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.steward.ingest.access;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,45 +43,34 @@ final class EffectiveGrants {
     private static final Set<String> GRANTABLE_LEVELS =
             Set.of("DATABASE", "TABLE", "VIEW", "DICTIONARY", "COLUMN", "TABLE_ENGINE");
 
-    private final Map<String, Privilege> privileges;
-    private final List<List<Grant>> byGrantee;
+    private final Map<String, Privilege> privileges = new LinkedHashMap<>();
+    private final List<List<Grant>> byGrantee = new ArrayList<>();
 
-    private EffectiveGrants(Map<String, Privilege> privileges, List<List<Grant>> byGrantee) {
-        this.privileges = privileges;
-        this.byGrantee = byGrantee;
-    }
-
-    static EffectiveGrants of(List<Grantee> grantees, Session session) {
-        Map<String, Privilege> privileges = new LinkedHashMap<>();
-        session.list(
-                        Sql.of(
-                                "SELECT toString(privilege) AS name, ifNull(toString(parent_group), '') AS parent, ifNull(toString(level), '') AS tier FROM system.privileges"),
-                        row -> new Privilege(row.string("name"), row.string("parent"), row.string("tier")))
+    EffectiveGrants(List<Grantee> grantees, Session session) {
+        Sql known = Sql.of(
+                "SELECT toString(privilege) AS name, ifNull(toString(parent_group), '') AS parent, ifNull(toString(level), '') AS tier FROM system.privileges");
+        session.list(known, row -> new Privilege(row.string("name"), row.string("parent"), row.string("tier")))
                 .forEach(privilege -> privileges.put(privilege.name(), privilege));
         List<String> columns = session.strings(
                 Sql.of("SELECT name FROM system.columns WHERE database = 'system' AND table = 'grants'"));
-        return new EffectiveGrants(
-                privileges,
-                grantees.stream()
-                        .map(grantee -> session.list(
-                                // Revoking only the grant option leaves the privilege in place, so such rows are
-                                // skipped.
-                                Sql.of(
-                                        """
-                        SELECT toString(access_type) AS privilege, ifNull(database, ?) AS db, ifNull(table, '') AS tbl, isNotNull(column) AS narrow, ? AS prefix, is_partial_revoke
-                        FROM system.grants WHERE ? = ? AND NOT (is_partial_revoke AND grant_option)""",
-                                        Sql.of(columns.contains("access_object") ? "access_object" : "''"),
-                                        Sql.of(columns.contains("is_wildcard") ? "is_wildcard" : "0"),
-                                        Sql.name(grantee.kind().noun() + "_name"),
-                                        grantee.name()),
-                                row -> new Grant(
-                                        row.string("privilege"),
-                                        row.string("db"),
-                                        row.string("tbl"),
-                                        row.number("narrow") != 0,
-                                        row.number("prefix") != 0,
-                                        row.number("is_partial_revoke") != 0)))
-                        .toList());
+        Sql object = Sql.of(columns.contains("access_object") ? "access_object" : "''");
+        Sql wildcard = Sql.of(columns.contains("is_wildcard") ? "is_wildcard" : "0");
+        for (Grantee grantee : grantees) {
+            Sql holder = Sql.of("? = ?", Sql.name(grantee.kind().noun() + "_name"), grantee.name());
+            // Revoking only the grant option leaves the privilege in place, so such rows are skipped.
+            Sql query = Sql.of("""
+                    SELECT toString(access_type) AS privilege, ifNull(database, ?) AS db, ifNull(table, '') AS tbl, isNotNull(column) AS narrow, ? AS prefix, is_partial_revoke
+                    FROM system.grants WHERE ? AND NOT (is_partial_revoke AND grant_option)""", object, wildcard, holder);
+            byGrantee.add(session.list(
+                    query,
+                    row -> new Grant(
+                            row.string("privilege"),
+                            row.string("db"),
+                            row.string("tbl"),
+                            row.number("narrow") != 0,
+                            row.number("prefix") != 0,
+                            row.number("is_partial_revoke") != 0)));
+        }
     }
 
     /**

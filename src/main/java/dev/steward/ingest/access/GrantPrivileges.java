@@ -43,7 +43,7 @@ record GrantPrivileges(RequiredGrant required, Grantee role) implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return EffectiveGrants.of(List.of(role), session).lacking(required).isPresent()
+        return new EffectiveGrants(List.of(role), session).lacking(required).isPresent()
                 ? Optional.empty()
                 : Optional.of(Effect.of(new AccountFacts.GrantPrivileges(role.name(), role.digest(session))));
     }

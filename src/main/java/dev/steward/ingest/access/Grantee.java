@@ -71,6 +71,11 @@ public record Grantee(Kind kind, String name) {
                 row -> new Stored(row.string("uuid"), row.string("storage").matches("users[._]xml")));
     }
 
+    /** False if it is gone, or if another of the same name has taken its place. */
+    boolean hasId(String id, Session session) {
+        return find(session).filter(stored -> stored.id().equals(id)).isPresent();
+    }
+
     Stored require(Session session) {
         return find(session)
                 .orElseThrow(() -> new Failure(

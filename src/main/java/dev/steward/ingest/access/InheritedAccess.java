@@ -2,6 +2,7 @@ package dev.steward.ingest.access;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
 import java.util.HashMap;
@@ -10,11 +11,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a user gets through its roles and profiles when it logs in. */
-final class InheritedAccess {
+record InheritedAccess(Grantee user, Session session) {
 
     /** A setting's value, and the user, role or profile that gives it. */
     record Value(String text, String source) {}
@@ -22,14 +24,6 @@ final class InheritedAccess {
     /** An entry of a list of settings: a value, or a profile to inherit. */
     private record Element(
             String owner, String setting, @Nullable String value, String profile) {}
-
-    private final Grantee user;
-    private final Session session;
-
-    InheritedAccess(Grantee user, Session session) {
-        this.user = user;
-        this.session = session;
-    }
 
     /**
      * Returns the user's roles, including the roles that they hold.
@@ -52,19 +46,14 @@ final class InheritedAccess {
      * user, the user's roles, and the user.
      */
     Map<String, Value> settings(List<Grantee> roles) {
-        Map<String, List<Element>> byOwner = session
-                .list(
-                        Sql.of("""
-                        SELECT coalesce(concat('profile ', profile_name), concat('role ', role_name), concat('user ', user_name), '') AS owner,
-                          ifNull(setting_name, '') AS setting, value, ifNull(inherit_profile, '') AS profile
-                        FROM system.settings_profile_elements ORDER BY index"""),
-                        row -> new Element(
-                                row.string("owner"),
-                                row.string("setting"),
-                                row.stringOrNull("value"),
-                                row.string("profile")))
-                .stream()
-                .collect(groupingBy(Element::owner));
+        Sql elements = Sql.of("""
+                SELECT coalesce(concat('profile ', profile_name), concat('role ', role_name), concat('user ', user_name), '') AS owner,
+                    ifNull(setting_name, '') AS setting, value, ifNull(inherit_profile, '') AS profile
+                FROM system.settings_profile_elements ORDER BY index""");
+        Function<Row, Element> element = row -> new Element(
+                row.string("owner"), row.string("setting"), row.stringOrNull("value"), row.string("profile"));
+        Map<String, List<Element>> byOwner =
+                session.list(elements, element).stream().collect(groupingBy(Element::owner));
         List<Grantee> grantees = Stream.concat(roles.stream(), Stream.of(user)).toList();
         Sql names = Sql.of(
                 "[?]", Sql.join(", ", grantees.stream().map(Grantee::name).toList()));
@@ -92,10 +81,8 @@ final class InheritedAccess {
     }
 
     private List<Grantee> granted(Sql condition) {
-        return session.list(
-                Sql.of(
-                        "SELECT granted_role_name FROM system.role_grants WHERE ? ORDER BY granted_role_name",
-                        condition),
-                row -> Grantee.role(row.string("granted_role_name")));
+        Sql query = Sql.of(
+                "SELECT granted_role_name FROM system.role_grants WHERE ? ORDER BY granted_role_name", condition);
+        return session.strings(query).stream().map(Grantee::role).toList();
     }
 }

@@ -90,21 +90,12 @@ public record NewAccount(
         List<Sql> settings = accountPurpose.settings().entrySet().stream()
                 .map(setting -> Sql.of(setting.getKey() + " = " + setting.getValue()))
                 .toList();
-        steps.add(new CreateGrantee(
-                role,
-                Sql.of(
-                        "CREATE ??",
-                        role.withKeyword(),
-                        settings.isEmpty() ? Sql.of("") : Sql.of(" SETTINGS ?", Sql.join(", ", settings)))));
+        Sql clause = settings.isEmpty() ? Sql.of("") : Sql.of(" SETTINGS ?", Sql.join(", ", settings));
+        steps.add(new CreateGrantee(role, Sql.of("CREATE ??", role.withKeyword(), clause)));
         accountPurpose.requiredGrants().forEach(required -> steps.add(new GrantPrivileges(required, role)));
 
-        steps.add(new CreateGrantee(
-                user,
-                Sql.of(
-                        "CREATE ?\n  IDENTIFIED WITH sha256_password BY ??",
-                        user.withKeyword(),
-                        Sql.foreign(Quote.string(password.reveal())),
-                        Hosts.clause(hosts))));
+        Sql login = Sql.of("IDENTIFIED WITH sha256_password BY ?", Sql.foreign(Quote.string(password.reveal())));
+        steps.add(new CreateGrantee(user, Sql.of("CREATE ?\n  ??", user.withKeyword(), login, Hosts.clause(hosts))));
         steps.add(new GrantRole(role, user));
         return steps;
     }

@@ -7,6 +7,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.ingest.table.CdcErrors;
 import dev.steward.job.Job;
 import dev.steward.journal.Effect;
+import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Changes one setting of a role, and keeps its other settings.
@@ -35,84 +35,54 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
         Session session = server.pinnedSession(job);
         Grantee role = Grantee.role(roleName);
         role.require(session);
-        return plan(
-                "Set final = 1 for " + role,
-                role,
-                "final",
-                SettingList.in(role.definition(session)).entryWith("final", "1"),
-                session,
-                List.of(
-                        Note.info(
-                                "From their next login, the role's users read with FINAL from every table that supports it. Such queries take more time and memory. Tombstones still show in tables whose engine has no delete argument."),
-                        Note.info(
-                                "The role's other settings stay"
-                                        + (server.info().isAtLeast(24, 12)
-                                                ? " as they are."
-                                                : " as they are. The statement repeats them, because ClickHouse before 24.12 cannot change a single setting."))));
+        String entry = SettingList.in(role.definition(session)).entryWith("final", "1");
+        Note effect = Note.info(
+                "From their next login, the role's users read with FINAL from every table that supports it. Such queries take more time and memory. Tombstones still show in tables whose engine has no delete argument.");
+        String repeated = server.info().isAtLeast(24, 12)
+                ? ""
+                : " The statement repeats them, because ClickHouse before 24.12 cannot change a single setting.";
+        Note others = Note.info("The role's other settings stay as they are." + repeated);
+        return plan("Set final = 1 for " + role, role, "final", entry, session, List.of(effect, others));
     }
 
     public static Reversal reversal() {
-        return new Reversal(AccountFacts.RoleSetting.class, (done, session, job) -> {
-            AccountFacts.RoleSetting facts =
-                    done.factsOf(AccountFacts.RoleSetting.class).findFirst().orElseThrow();
-            Grantee role = Grantee.role(facts.role());
-            String setting = facts.setting();
-            if (role.find(session)
-                    .filter(stored -> stored.id().equals(facts.id()))
-                    .isEmpty()) {
-                return new Plan(
-                        done.title(),
-                        session.serverId(),
-                        List.of(),
-                        List.of(Note.info("The " + role + " is left alone, because it was dropped or replaced.")));
-            }
-            String now = SettingList.in(role.definition(session)).entryOf(setting);
-            boolean asLeft = Stream.of(facts.before(), facts.after())
-                    .anyMatch(side -> SettingList.normal(now).equals(SettingList.normal(side)));
-            return plan(
-                    done.title(),
-                    role,
-                    setting,
-                    facts.before(),
-                    session,
-                    asLeft
-                            ? List.of()
-                            : List.of(
-                                    Note.risk(
-                                            "The role's setting " + setting
-                                                    + " was changed again after this journal entry. Undo overwrites the newer value.")));
-        });
+        return new Reversal(AccountFacts.RoleSetting.class, (done, session, job) -> reverse(done, session));
+    }
+
+    private static Plan reverse(JournalEntry done, Session session) {
+        AccountFacts.RoleSetting facts =
+                done.factsOf(AccountFacts.RoleSetting.class).findFirst().orElseThrow();
+        Grantee role = Grantee.role(facts.role());
+        String setting = facts.setting();
+        if (!role.hasId(facts.id(), session)) {
+            Note gone = Note.info("The " + role + " is left alone, because it was dropped or replaced.");
+            return new Plan(done.title(), session.serverId(), List.of(), List.of(gone));
+        }
+        SettingList now = SettingList.in(role.definition(session));
+        boolean asLeft = now.has(setting, facts.before()) || now.has(setting, facts.after());
+        Note risk = Note.risk("The role's setting " + setting
+                + " was changed again after this journal entry. Undo overwrites the newer value.");
+        return plan(done.title(), role, setting, facts.before(), session, asLeft ? List.of() : List.of(risk));
     }
 
     private static Plan plan(
             String title, Grantee role, String setting, String entry, Session session, List<Note> remarks) {
         Grantee.Stored stored = role.require(session);
         SettingList settings = SettingList.in(role.definition(session));
-        if (SettingList.normal(settings.entryOf(setting)).equals(SettingList.normal(entry))) {
-            return new Plan(
-                    title,
-                    session.serverId(),
-                    List.of(),
-                    List.of(Note.info(
-                            "The " + role + " already has this setting as planned, so there is nothing to change.")));
+        if (settings.has(setting, entry)) {
+            Note same =
+                    Note.info("The " + role + " already has this setting as planned, so there is nothing to change.");
+            return new Plan(title, session.serverId(), List.of(), List.of(same));
         }
         var notes = new ArrayList<>(remarks);
         if (stored.inConfiguration()) {
             notes.add(Note.warning(
                     "The " + role + " is declared in the server's configuration, which SQL cannot change."));
         }
-        return new Plan(
-                title,
-                session.serverId(),
-                List.of(new RoleSetting(
-                        role,
-                        setting,
-                        entry,
-                        stored.id(),
-                        settings.entries(),
-                        settings.changing(
-                                role, Map.of(setting, entry), session.server().info()))),
-                notes);
+        Sql sql =
+                settings.changing(role, Map.of(setting, entry), session.server().info());
+        var step = new RoleSetting(role, setting, entry, stored.id(), settings.entries(), sql);
+        return new Plan(title, session.serverId(), List.of(step), notes);
     }
 
     @Override
@@ -149,15 +119,12 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
     @Override
     public Optional<Effect> readBack(Session session) {
         SettingList now = SettingList.in(role.definition(session));
-        if (!SettingList.normal(now.entryOf(setting)).equals(SettingList.normal(entry))) {
+        if (!now.has(setting, entry)) {
             return Optional.empty();
         }
         boolean kept = now.entries().containsAll(new SettingList(before).without(Set.of(setting)));
+        String former = "They were: " + Secrets.masked(String.join(", ", before));
         return Optional.of(Effect.lacking(
-                kept
-                        ? null
-                        : new Failure(
-                                "Other settings of the " + role + " have changed too.",
-                                "They were: " + Secrets.masked(String.join(", ", before)))));
+                kept ? null : new Failure("Other settings of the " + role + " have changed too.", former)));
     }
 }

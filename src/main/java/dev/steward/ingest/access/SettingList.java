@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -48,6 +49,11 @@ record SettingList(List<String> entries) {
         return entries.stream().filter(entry -> sets(entry, setting)).reduce("", (earlier, later) -> later);
     }
 
+    /** Whether the setting has this entry, however it is spelled. */
+    boolean has(String setting, String entry) {
+        return normal(entryOf(setting)).equals(normal(entry));
+    }
+
     /** Returns the setting's entry with a new value and the same constraints. */
     String entryWith(String setting, String value) {
         var tokens = new TokenSequence(entryOf(setting));
@@ -63,17 +69,10 @@ record SettingList(List<String> entries) {
     /** Builds the statement that changes these settings and keeps all others. An empty entry removes its setting. */
     Sql changing(Grantee grantee, Map<String, String> changes, ServerInfo server) {
         if (server.isAtLeast(24, 12)) {
-            return Sql.of(
-                    "ALTER ? ?",
-                    grantee.withKeyword(),
-                    Sql.join(
-                            ", ",
-                            changes.entrySet().stream()
-                                    .map(change -> Sql.foreign(
-                                            change.getValue().isEmpty()
-                                                    ? "DROP SETTING " + change.getKey()
-                                                    : "MODIFY SETTING " + change.getValue()))
-                                    .toList()));
+            var clauses = new StringJoiner(", ");
+            changes.forEach(
+                    (name, entry) -> clauses.add(entry.isEmpty() ? "DROP SETTING " + name : "MODIFY SETTING " + entry));
+            return Sql.of("ALTER ? ?", grantee.withKeyword(), Sql.foreign(clauses.toString()));
         }
         // The changes go last, so that no inherited profile overrides them.
         List<String> all = Stream.concat(

@@ -48,7 +48,7 @@ public record UserCheck(
         Grantee.Stored stored = user.require(session);
         var inheritance = new InheritedAccess(user, session);
         List<Grantee> roles = inheritance.roles(true);
-        EffectiveGrants grants = EffectiveGrants.of(
+        EffectiveGrants grants = new EffectiveGrants(
                 Stream.concat(Stream.of(user), roles.stream()).toList(), session);
         List<RequiredGrant> missing = purpose.requiredGrants().stream()
                 .map(grants::lacking)
@@ -95,14 +95,11 @@ public record UserCheck(
     }
 
     public String verdict() {
-        String who = "User " + user
-                + (roles.isEmpty()
-                        ? ""
-                        : ", with " + (roles.size() == 1 ? "the role " : "the roles ") + Amounts.some(roles) + ",");
-        return who
-                + (isFit()
-                        ? " has every grant and setting that it needs."
-                        : " lacks grants or settings that it needs.");
+        String held = roles.isEmpty()
+                ? ""
+                : ", with the " + (roles.size() == 1 ? "role " : "roles ") + Amounts.some(roles) + ",";
+        return "User " + user + held + (isFit() ? " has every grant and setting" : " lacks grants or settings")
+                + " that it needs.";
     }
 
     public String script() {

@@ -98,35 +98,21 @@ public final class Duplicates {
     public List<Key> keys(int most) {
         var query = new KeyRangeQuery(key, 1);
         var found = new ArrayList<Key>();
-        Sql texts = Sql.join(
-                ", ",
-                IntStream.range(0, key.parts().size())
-                        .mapToObj(part ->
-                                Sql.of("toString(?) AS ?", Sql.name(SortingKey.alias(part)), Sql.name("text" + part)))
-                        .toList());
-        for (Iterator<Sql> ranges = scanner.rangesOf(
-                                query, Sql.of("1"), table.size().rows())
-                        .iterator();
-                ranges.hasNext() && found.size() < most; ) {
-            found.addAll(list(
-                    Sql.of(
-                            """
-                            SELECT ?, toInt64(count()) AS versions, toInt64(arrayUniq(groupArray(_steward_partition))) AS partitions
-                            FROM (SELECT ?, ? AS _steward_partition FROM ?)
-                            GROUP BY ? HAVING versions > 1 ORDER BY partitions DESC, versions DESC, ? LIMIT ?""",
-                            texts,
-                            key.each(Function.identity()),
-                            KeyRangeQuery.PARTITION,
-                            query.repeatedOr(Sql.of("0"), ranges.next()),
-                            key.aliases(),
-                            key.aliases(),
-                            most - found.size()),
-                    row -> new Key(
-                            IntStream.range(0, key.parts().size())
-                                    .mapToObj(part -> Optional.ofNullable(row.stringOrNull("text" + part)))
-                                    .toList(),
-                            row.number("versions"),
-                            row.number("partitions"))));
+        int parts = key.parts().size();
+        Sql texts = SortingKey.listOf(
+                parts, at -> Sql.of("toString(?) AS ?", Sql.name(SortingKey.alias(at)), Sql.name("text" + at)));
+        Iterator<Sql> ranges =
+                scanner.rangesOf(query, Sql.of("1"), table.size().rows()).iterator();
+        while (ranges.hasNext() && found.size() < most) {
+            Sql rows = Sql.of(
+                    "SELECT ?, ? AS _steward_partition FROM ?",
+                    key.aliased(),
+                    KeyRangeQuery.PARTITION,
+                    query.repeatedOr(Sql.of("0"), ranges.next()));
+            Sql repeated = Sql.of("""
+                    SELECT ?, toInt64(count()) AS versions, toInt64(arrayUniq(groupArray(_steward_partition))) AS partitions FROM (?)
+                    GROUP BY ? HAVING versions > 1 ORDER BY partitions DESC, versions DESC, ? LIMIT ?""", texts, rows, key.aliases(), key.aliases(), most - found.size());
+            found.addAll(list(repeated, this::keyIn));
         }
         return found;
     }
@@ -143,25 +129,20 @@ public final class Duplicates {
                 .filter(column -> !table.tool().adds(column)
                         && table.version().filter(column::equals).isEmpty())
                 .toList();
-        Sql values = Sql.join(
-                "",
-                IntStream.range(0, data.size())
-                        .mapToObj(at -> Sql.of(
-                                ", ifNull(toString(?), 'NULL') AS ?",
-                                data.get(at).sql(),
-                                Sql.name("_steward_" + at)))
-                        .toList());
+        List<Sql> values = IntStream.range(0, data.size())
+                .mapToObj(at -> Sql.of(
+                        ", ifNull(toString(?), 'NULL') AS ?", data.get(at).sql(), Sql.name("_steward_" + at)))
+                .toList();
+        List<Sql> conditions = IntStream.range(0, parts.size())
+                .mapToObj(part -> matching(part, parts.get(part)))
+                .toList();
         Sql query = Sql.of(
                 "SELECT ifNull(toString(?), 'NULL') AS _steward_version, toInt64(?) AS _steward_deleted, toString(_part) AS _steward_part, toString(_partition_id) AS _steward_partition? FROM ? WHERE ? ORDER BY ? DESC LIMIT ?",
                 table.version().map(Column::sql).orElse(Sql.of("''")),
                 table.isDeleted(),
-                values,
+                Sql.join("", values),
                 table.name(),
-                Sql.join(
-                        " AND ",
-                        IntStream.range(0, parts.size())
-                                .mapToObj(part -> matching(part, parts.get(part)))
-                                .toList()),
+                Sql.join(" AND ", conditions),
                 key.rank(),
                 MOST_VERSIONS);
         var partitions = new HashSet<String>();
@@ -172,13 +153,16 @@ public final class Duplicates {
                     : !table.isUpsert() ? RowStatus.HISTORY : newestThere ? RowStatus.STRANDED : RowStatus.WAITING;
             var all = new LinkedHashMap<String, String>();
             IntStream.range(0, data.size()).forEach(at -> all.put(data.get(at).name(), row.string("_steward_" + at)));
-            return new Version(
-                    fate,
-                    row.string("_steward_version"),
-                    row.number("_steward_deleted") != 0,
-                    row.string("_steward_part"),
-                    all);
+            boolean deleted = row.number("_steward_deleted") != 0;
+            return new Version(fate, row.string("_steward_version"), deleted, row.string("_steward_part"), all);
         }));
+    }
+
+    private Key keyIn(Row row) {
+        List<Optional<String>> parts = IntStream.range(0, key.parts().size())
+                .mapToObj(at -> Optional.ofNullable(row.stringOrNull("text" + at)))
+                .toList();
+        return new Key(parts, row.number("versions"), row.number("partitions"));
     }
 
     private <T> List<T> list(Sql query, Function<Row, T> mapper) {

@@ -4,7 +4,6 @@ import dev.steward.clickhouse.Row;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.util.Optional;
 
 /** The query that counts one range of keys, by partition. */
 record KeyRangeQuery(SortingKey key, long sampling) {
@@ -19,12 +18,11 @@ record KeyRangeQuery(SortingKey key, long sampling) {
      * The counts of one partition, for one key range or the sum of several.
      *
      * @param arrived the time of the newest row in milliseconds, or 0
-     * @param changed the time of that row at its source, or 0 if it is not known or was not asked for
-     * @param range the key range that has the newest row
+     * @param changed the time of that row at its source, or 0 if it is not known
      */
-    record RangeCounts(String id, String label, RowCounts counts, long arrived, long changed, Sql range) {
+    record RangeCounts(String id, String label, RowCounts counts, long arrived, long changed) {
 
-        static RangeCounts from(Row row, Sql range) {
+        static RangeCounts from(Row row) {
             return new RangeCounts(
                     row.string("id"),
                     row.string("label").replaceFirst("(?s)^\\('?([^,]*?)'?\\)$", "$1"),
@@ -35,19 +33,18 @@ record KeyRangeQuery(SortingKey key, long sampling) {
                             row.number("tombstones"),
                             row.number("crossing")),
                     row.number("arrived"),
-                    row.number("changed"),
-                    range);
+                    row.number("changed"));
         }
 
         RangeCounts plus(RangeCounts other) {
             RangeCounts later =
                     other.arrived > arrived || (other.arrived == arrived && other.changed > changed) ? other : this;
-            return new RangeCounts(id, label, counts.plus(other.counts), later.arrived, later.changed, later.range);
+            return new RangeCounts(id, label, counts.plus(other.counts), later.arrived, later.changed);
         }
     }
 
-    Sql of(Sql range, boolean withLag) {
-        Sql rows = rowsOf(range, withLag);
+    Sql of(Sql range) {
+        Sql rows = rowsOf(range);
         return Sql.of("""
                 SELECT max(a) AS id, max(b) AS label, toInt64(sum(c)) AS stored, toInt64(sum(d)) AS waiting, toInt64(sum(e)) AS stranded,
                   toInt64(sum(f)) AS tombstones, toInt64(sum(g)) AS crossing, toInt64(max(h)) AS arrived, toInt64(max(i)) AS changed
@@ -63,45 +60,19 @@ record KeyRangeQuery(SortingKey key, long sampling) {
     Sql repeatedOr(Sql condition, Sql range) {
         TableName table = key.table().name();
         Sql sampled = sampling == 1 ? range : Sql.of("? AND ? % ? = 0", range, key.hash(), sampling);
-        return key.worksWithIn()
-                ? Sql.of(
-                        "? WHERE ? AND (? OR (?) IN (SELECT ? FROM ? WHERE ? GROUP BY ? HAVING count() > 1))",
-                        table,
-                        sampled,
-                        condition,
-                        key.list(),
-                        key.list(),
-                        table,
-                        sampled,
-                        key.list())
-                : Sql.of("? WHERE ?", table, sampled);
+        if (!key.worksWithIn()) {
+            return Sql.of("? WHERE ?", table, sampled);
+        }
+        Sql repeated =
+                Sql.of("SELECT ? FROM ? WHERE ? GROUP BY ? HAVING count() > 1", key.list(), table, sampled, key.list());
+        return Sql.of("? WHERE ? AND (? OR (?) IN (?))", table, sampled, condition, key.list(), repeated);
     }
 
-    /**
-     * With several ranges the lag has its own query, so that the other ranges need not read one more column. The result is empty if the CDC
-     * tool does not record the source's time.
-     */
-    Optional<Sql> lagOf(RangeCounts newest) {
-        CdcTable table = key.table();
-        return table.arrivedAt()
-                .flatMap(arrived -> table.changedAt()
-                        .map(changed -> Sql.of(
-                                "SELECT toInt64(assumeNotNull(? - ?)) AS _steward_lag FROM ? WHERE ? AND ? = ? AND ? > 0 LIMIT 1",
-                                arrived,
-                                changed,
-                                table.name(),
-                                newest.range(),
-                                arrived,
-                                newest.arrived(),
-                                changed)));
-    }
-
-    private Sql rowsOf(Sql range, boolean withLag) {
+    private Sql rowsOf(Sql range) {
         CdcTable table = key.table();
         Sql arrived = table.arrivedAt().orElse(Sql.of("0"));
         Sql changed = table.changedAt()
-                .filter(any -> withLag)
-                .map(time -> Sql.of("tupleElement(max((ifNull(?, 0), ifNull(?, 0))), 2)", arrived, time))
+                .map(time -> Sql.of("argMax(ifNull(?, 0), ifNull(?, 0))", time, arrived))
                 .orElse(Sql.of("0"));
         return Sql.of(
                 """

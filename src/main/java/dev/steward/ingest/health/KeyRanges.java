@@ -43,29 +43,18 @@ final class KeyRanges {
 
     /** For each range but the first, the condition that a key is in it or in a later one. */
     private static List<Sql> startsOf(SortingKey key, Sql filter, long step, Session session) {
-        List<Integer> parts =
-                IntStream.range(0, key.rangePrefixLength()).boxed().toList();
+        int length = key.rangePrefixLength();
         // A local time can mean two instants, so times are read as Unix timestamps.
-        Sql texts = Sql.join(
-                ", ",
-                parts.stream()
-                        .map(part -> Sql.of(
-                                key.isTime(part) ? "toString(toUInt32(?)) AS ?" : "toString(?) AS ?",
-                                key.expression(part),
-                                Sql.name(SortingKey.alias(part))))
-                        .toList());
-        List<List<String>> samples = session.list(
-                Sql.of(
-                        "SELECT ? FROM ? WHERE ? AND _part_offset % ? = ? ORDER BY ?",
-                        texts,
-                        key.table().name(),
-                        filter,
-                        step,
-                        step / 2,
-                        Sql.join(", ", parts.stream().map(key::expression).toList())),
-                row -> parts.stream()
-                        .map(part -> row.string(SortingKey.alias(part)))
-                        .toList());
+        Sql texts = SortingKey.listOf(length, part -> {
+            String template = key.isTime(part) ? "toString(toUInt32(?)) AS ?" : "toString(?) AS ?";
+            return Sql.of(template, key.expression(part), Sql.name(SortingKey.alias(part)));
+        });
+        Sql sampled = Sql.of("? WHERE ? AND _part_offset % ? = ?", key.table().name(), filter, step, step / 2);
+        Sql query = Sql.of("SELECT ? FROM ? ORDER BY ?", texts, sampled, SortingKey.listOf(length, key::expression));
+        List<String> aliases =
+                IntStream.range(0, length).mapToObj(SortingKey::alias).toList();
+        List<List<String>> samples =
+                session.list(query, row -> aliases.stream().map(row::string).toList());
         return IntStream.range(1, samples.size())
                 .filter(index -> index % SAMPLES_PER_RANGE == 0)
                 .mapToObj(samples::get)
@@ -78,14 +67,9 @@ final class KeyRanges {
     private static Sql atLeast(SortingKey key, List<String> start, int part) {
         Sql expression = key.expression(part);
         Object value = key.isTime(part) ? Sql.of("toDateTime(?)", Long.parseLong(start.get(part))) : start.get(part);
-        return part == start.size() - 1
-                ? Sql.of("(? >= ?)", expression, value)
-                : Sql.of(
-                        "(? > ? OR (? = ? AND ?))",
-                        expression,
-                        value,
-                        expression,
-                        value,
-                        atLeast(key, start, part + 1));
+        if (part == start.size() - 1) {
+            return Sql.of("(? >= ?)", expression, value);
+        }
+        return Sql.of("(? > ? OR (? = ? AND ?))", expression, value, expression, value, atLeast(key, start, part + 1));
     }
 }

@@ -56,12 +56,10 @@ public final class Scanner {
         // Inserts and merges go on during the scan, so rows count as hidden only if the scan saw fewer than the table
         // had both before and after.
         long seen = health.total().rows();
-        long hidden = seen >= table.size().rows()
+        long before = table.size().rows();
+        long hidden = seen >= before
                 ? 0
-                : Math.min(
-                                table.size().rows(),
-                                Rows.storedIn(table.name(), session).orElse(0L))
-                        - seen;
+                : Math.min(before, Rows.storedIn(table.name(), session).orElse(0L)) - seen;
         var remarks = new ArrayList<>(health.remarks());
         if (hidden > 0) {
             remarks.add(Note.warning("The counts leave out " + Amounts.count(hidden, "row")
@@ -125,18 +123,11 @@ public final class Scanner {
     /** Returns a session with the memory share of one of this many parallel queries. */
     Session capped(int queries) {
         long memory = limits.memory() / queries;
-        var settings = new HashMap<>(Map.of(
-                "max_memory_usage",
-                String.valueOf(memory),
-                "max_bytes_before_external_group_by",
-                String.valueOf(memory / 3),
-                "group_by_overflow_mode",
-                "throw",
-                "set_overflow_mode",
-                "throw",
-                // Matching thousands of scattered keys against the index takes longer than reading the range.
-                "use_index_for_in_with_subqueries",
-                "0"));
+        var settings = new HashMap<>(Map.of("group_by_overflow_mode", "throw", "set_overflow_mode", "throw"));
+        settings.put("max_memory_usage", String.valueOf(memory));
+        settings.put("max_bytes_before_external_group_by", String.valueOf(memory / 3));
+        // Matching thousands of scattered keys against the index takes longer than reading the range.
+        settings.put("use_index_for_in_with_subqueries", "0");
         if (queries > 1) {
             // Threads of one query would each build a hash table, and then merge them.
             settings.put("max_threads", "1");
@@ -156,41 +147,32 @@ public final class Scanner {
         job.begin("Checking " + table.name(), ranges.size() == 1 ? 0 : rows, Progress.Unit.ROWS);
         var byId = new TreeMap<String, RangeCounts>(
                 Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
-        Parallel.map(ranges, queries, job, range -> {
-                    List<RangeCounts> partitions =
-                            counting.list(query.of(range, ranges.size() == 1), row -> RangeCounts.from(row, range));
-                    long rowCount = partitions.stream()
-                            .mapToLong(counted -> counted.counts().rows())
-                            .sum();
-                    job.advance(rowCount, (long) ((double) rowCount
-                            / Math.max(1, table.size().rows())
-                            * table.size().scanned()));
-                    return partitions;
-                })
-                .forEach(partitions ->
-                        partitions.forEach(counted -> byId.merge(counted.id(), counted, RangeCounts::plus)));
+        double bytesPerRow =
+                (double) table.size().scanned() / Math.max(1, table.size().rows());
+        List<List<RangeCounts>> byRange = Parallel.map(ranges, queries, job, range -> {
+            List<RangeCounts> partitions = counting.list(query.of(range), RangeCounts::from);
+            long counted =
+                    partitions.stream().mapToLong(one -> one.counts().rows()).sum();
+            job.advance(counted, (long) (counted * bytesPerRow));
+            return partitions;
+        });
+        byRange.stream().flatMap(List::stream).forEach(one -> byId.merge(one.id(), one, RangeCounts::plus));
         Optional<RangeCounts> newest =
-                byId.values().stream().reduce(RangeCounts::plus).filter(counted -> counted.arrived() > 0);
-        Optional<Duration> lag = ranges.size() == 1
-                ? newest.filter(counted -> counted.changed() > 0)
-                        .map(counted -> Duration.ofMillis(counted.arrived() - counted.changed()))
-                : newest.flatMap(query::lagOf)
-                        .flatMap(sql -> counting.first(sql, row -> Duration.ofMillis(row.number("_steward_lag"))));
+                byId.values().stream().reduce(RangeCounts::plus).filter(one -> one.arrived() > 0);
+        Optional<Long> lag = newest.filter(one -> one.changed() > 0).map(one -> one.arrived() - one.changed());
+        Note withoutCap =
+                Note.info("This user may not set a memory cap, so the check ran with the cap from the user's profile.");
         return new Health(
                 table,
                 byId.values().stream()
-                        .map(counted -> new Health.PartitionCounts(
-                                counted.id(), counted.label(), counted.counts().scaled(query.sampling())))
+                        .map(one -> new Health.PartitionCounts(
+                                one.id(), one.label(), one.counts().scaled(query.sampling())))
                         .toList(),
                 query.sampling(),
-                newest.map(counted -> Instant.ofEpochMilli(counted.arrived())).orElse(null),
-                lag.orElse(null),
+                newest.map(one -> Instant.ofEpochMilli(one.arrived())).orElse(null),
+                lag.map(Duration::ofMillis).orElse(null),
                 times.now(session),
-                uncapped
-                        ? List.of(
-                                Note.info(
-                                        "This user may not set a memory cap, so the check ran with the cap from the user's profile."))
-                        : List.of());
+                uncapped ? List.of(withoutCap) : List.of());
     }
 
     /** Runs as many queries as the server would give threads to one query, within the memory limit. */

@@ -34,24 +34,16 @@ final class ServerTimes {
     }
 
     private static @Nullable Instant readSinkPosition(Session session) {
+        Sql query = Sql.of(
+                "SELECT max(JSONExtractInt(offset_val, 'ts_sec')) AS seconds FROM altinity_sink_connector.replica_source_info");
         try {
-            return session.first(
-                            Sql.of(
-                                    "SELECT max(JSONExtractInt(offset_val, 'ts_sec')) AS seconds FROM altinity_sink_connector.replica_source_info"),
-                            row -> row.number("seconds"))
-                    .filter(seconds -> seconds > 0)
-                    .map(Instant::ofEpochSecond)
-                    .orElse(null);
+            long seconds = session.first(query, row -> row.number("seconds")).orElse(0L);
+            return seconds > 0 ? Instant.ofEpochSecond(seconds) : null;
         } catch (ServerFailure failure) {
-            if (ServerFailure.is(
-                    failure,
-                    ServerFailure.Kind.UNKNOWN_DATABASE,
-                    ServerFailure.Kind.UNKNOWN_TABLE,
-                    ServerFailure.Kind.UNKNOWN_COLUMN,
-                    ServerFailure.Kind.MISSING_GRANT)) {
-                return null;
-            }
-            throw failure;
+            return switch (failure.kind()) {
+                case UNKNOWN_DATABASE, UNKNOWN_TABLE, UNKNOWN_COLUMN, MISSING_GRANT -> null;
+                default -> throw failure;
+            };
         }
     }
 }

@@ -6,7 +6,7 @@ import dev.steward.ingest.table.Column;
 import dev.steward.sql.Sql;
 import dev.steward.sql.Tokenizer;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -30,12 +30,8 @@ record SortingKey(CdcTable table, List<Column> parts) {
         if (columns.size() == table.key().size()) {
             return new SortingKey(table, columns);
         }
-        var untyped = new SortingKey(table, List.of());
-        return new SortingKey(
-                table,
-                session.list(
-                        Sql.of("DESCRIBE (SELECT ? FROM ?)", untyped.each(Function.identity()), table.name()),
-                        row -> new Column(row.string("name"), row.string("type"))));
+        Sql query = Sql.of("DESCRIBE (SELECT ? FROM ?)", new SortingKey(table, List.of()).aliased(), table.name());
+        return new SortingKey(table, session.list(query, row -> new Column(row.string("name"), row.string("type"))));
     }
 
     /** The prefix keeps the alias from shadowing one of the table's columns. */
@@ -43,23 +39,22 @@ record SortingKey(CdcTable table, List<Column> parts) {
         return "_steward_key_" + index;
     }
 
+    /** The expressions for 0 and each further index below the count, with commas between them. */
+    static Sql listOf(int count, IntFunction<Sql> expression) {
+        return Sql.join(", ", IntStream.range(0, count).mapToObj(expression).toList());
+    }
+
     Sql list() {
         return Sql.join(", ", table.keySql());
     }
 
     Sql aliases() {
-        return Sql.names(IntStream.range(0, table.key().size())
-                .mapToObj(SortingKey::alias)
-                .toList());
+        return listOf(table.key().size(), index -> Sql.name(alias(index)));
     }
 
-    /** Applies the function to each expression of the key, and selects the results under their aliases. */
-    Sql each(Function<Sql, Sql> selected) {
-        return Sql.join(
-                ", ",
-                IntStream.range(0, table.key().size())
-                        .mapToObj(index -> Sql.of("? AS ?", selected.apply(expression(index)), Sql.name(alias(index))))
-                        .toList());
+    /** Selects the expressions of the key under their aliases. */
+    Sql aliased() {
+        return listOf(table.key().size(), index -> Sql.of("? AS ?", expression(index), Sql.name(alias(index))));
     }
 
     Sql expression(int index) {
@@ -97,16 +92,16 @@ record SortingKey(CdcTable table, List<Column> parts) {
      */
     Sql rank() {
         Sql place = Sql.of("bitOr(bitShiftLeft(toUInt64(_part_index), 40), _part_offset)");
-        return table.version()
-                .map(version -> version.isCounter()
-                        // The rank is packed into one number, because comparing tuples takes five times as long.
-                        ? Sql.of(
-                                "bitShiftLeft(toInt128(?), 63) + ?",
-                                Sql.of(
-                                        version.plainType().startsWith("DateTime64") ? "reinterpretAsInt64(?)" : "?",
-                                        version.sql()),
-                                place)
-                        : Sql.of("(isNotNull(?), assumeNotNull(?), ?)", version.sql(), version.sql(), place))
-                .orElse(place);
+        Column version = table.version().orElse(null);
+        if (version == null) {
+            return place;
+        }
+        if (!version.isCounter()) {
+            return Sql.of("(isNotNull(?), assumeNotNull(?), ?)", version.sql(), version.sql(), place);
+        }
+        // The rank is packed into one number, because comparing tuples takes five times as long.
+        Sql number =
+                Sql.of(version.plainType().startsWith("DateTime64") ? "reinterpretAsInt64(?)" : "?", version.sql());
+        return Sql.of("bitShiftLeft(toInt128(?), 63) + ?", number, place);
     }
 }

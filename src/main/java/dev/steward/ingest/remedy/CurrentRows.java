@@ -25,10 +25,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /** Plans a view that shows each key's newest row, unless that is a delete. */
-public final class CurrentRows {
+public record CurrentRows(CdcTable table, Request request, Session session) {
 
     /**
      * What the user chooses.
@@ -50,16 +49,6 @@ public final class CurrentRows {
     private static final Remedy NAME_THE_KEY = Remedy.of("Name the columns of the source's key.", Action.SOURCE_KEY);
     private static final Sql VERSION_COLUMN = Sql.name("_steward_version");
 
-    private final CdcTable table;
-    private final Request request;
-    private final Session session;
-
-    private CurrentRows(CdcTable table, Request request, Session session) {
-        this.table = table;
-        this.request = request;
-        this.session = session;
-    }
-
     public static Plan plan(TableName name, Request request, Server server, Job job) {
         job.begin("Planning the view");
         Session session = server.pinnedSession(job);
@@ -77,14 +66,12 @@ public final class CurrentRows {
         if (table.isUpsert() && !request.key().isEmpty()) {
             throw new BadInput("An upsert table can only be deduplicated by its sorting key.", "Leave the key out.");
         }
+        List<String> columns = table.columns().stream().map(Column::name).toList();
         for (String column : request.key()) {
-            if (table.column(column).isEmpty()) {
+            if (!columns.contains(column)) {
                 throw new BadInput(
                         table.name() + " has no column " + column + ".",
-                        "Its columns are "
-                                + Amounts.some(table.columns().stream()
-                                        .map(Column::name)
-                                        .toList()) + ".");
+                        "Its columns are " + Amounts.some(columns) + ".");
             }
         }
         if (table.key().isEmpty() && request.key().isEmpty()) {
@@ -140,24 +127,19 @@ public final class CurrentRows {
                 versionColumn.isPresent()
                         ? VERSION_COLUMN
                         : version.map(Column::sql).orElse(Sql.of("")));
+        var declared = new ArrayList<Sql>();
+        table.columns()
+                .forEach(column -> declared.add(Sql.of("? ?", column.sql(), new Sql(column.type(), column.type()))));
+        versionColumn.ifPresent(declared::add);
         Sql definition = Sql.of(
                 "(\n    ?\n)\nENGINE = ?\nORDER BY (?)\nSETTINGS allow_nullable_key = 1",
-                Sql.join(
-                        ",\n    ",
-                        Stream.concat(
-                                        table.columns().stream()
-                                                .map(column -> Sql.of(
-                                                        "? ?", column.sql(), new Sql(column.type(), column.type()))),
-                                        versionColumn.stream())
-                                .toList()),
+                Sql.join(",\n    ", declared),
                 engine,
                 key);
+        Sql feed = Sql.of("TO ?\nAS SELECT ? FROM ?", store, columns, table.name());
         List<Step> steps = List.of(
                 creating(ObjectKind.TABLE, store, definition),
-                creating(
-                        ObjectKind.MATERIALIZED_VIEW,
-                        beside("_feed"),
-                        Sql.of("TO ?\nAS SELECT ? FROM ?", store, columns, table.name())),
+                creating(ObjectKind.MATERIALIZED_VIEW, beside("_feed"), feed),
                 new FillRows(table, store, columns, key),
                 viewOf(store, List.of()));
         return planOf(
@@ -178,14 +160,9 @@ public final class CurrentRows {
      */
     private Step viewOf(TableName source, List<Column> partitioning) {
         Sql live = table.deleteColumn().isEmpty() ? Sql.of("") : Sql.of("\nWHERE NOT ?", table.isDeleted());
-        return creating(
-                ObjectKind.VIEW,
-                request.view(),
-                Sql.of(
-                        "AS SELECT *? FROM ? FINAL?\nSETTINGS do_not_merge_across_partitions_select_final = 0",
-                        hiddenFromPruning(partitioning),
-                        source,
-                        live));
+        Sql select = Sql.of("SELECT *? FROM ? FINAL?", hiddenFromPruning(partitioning), source, live);
+        Sql body = Sql.of("AS ?\nSETTINGS do_not_merge_across_partitions_select_final = 0", select);
+        return creating(ObjectKind.VIEW, request.view(), body);
     }
 
     /**
@@ -194,18 +171,11 @@ public final class CurrentRows {
      * stores an expression that begins with the tuple's bracket in a form that it cannot read again, hence materialize().
      */
     private static Sql hiddenFromPruning(List<Column> columns) {
-        return columns.isEmpty()
-                ? Sql.of("")
-                : Sql.of(
-                        " REPLACE (?)",
-                        Sql.join(
-                                ", ",
-                                columns.stream()
-                                        .map(column -> Sql.of(
-                                                "tupleElement(materialize((?, _partition_id)), 1) AS ?",
-                                                column.sql(),
-                                                column.sql()))
-                                        .toList()));
+        List<Sql> wrapped = columns.stream()
+                .map(Column::sql)
+                .map(column -> Sql.of("tupleElement(materialize((?, _partition_id)), 1) AS ?", column, column))
+                .toList();
+        return columns.isEmpty() ? Sql.of("") : Sql.of(" REPLACE (?)", Sql.join(", ", wrapped));
     }
 
     private Step creating(ObjectKind kind, TableName name, Sql body) {

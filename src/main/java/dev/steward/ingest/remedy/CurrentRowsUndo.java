@@ -78,15 +78,14 @@ public final class CurrentRowsUndo {
         }
         List<ObjectId> removed =
                 steps.stream().map(step -> ObjectId.of(step.live.name())).toList();
-        new LiveSchema(session)
-                .viewsAndDictionaries().stream()
-                        .filter(reader -> !removed.contains(ObjectId.of(reader.name())))
-                        .filter(reader -> !Collections.disjoint(
-                                removed,
-                                new References(ObjectId.of(reader.name()), reader.definition(), removed::contains)
-                                        .all()))
-                        .forEach(reader -> notes.add(Note.risk(reader.name()
-                                + " depends on an object that this undo removes, and will stop working.")));
+        for (LiveObject reader : new LiveSchema(session).viewsAndDictionaries()) {
+            ObjectId id = ObjectId.of(reader.name());
+            var references = new References(id, reader.definition(), removed::contains);
+            if (!removed.contains(id) && !Collections.disjoint(removed, references.all())) {
+                notes.add(Note.risk(
+                        reader.name() + " depends on an object that this undo removes, and will stop working."));
+            }
+        }
         return new Plan(entry.title(), session.serverId(), List.copyOf(steps), notes);
     }
 

@@ -81,15 +81,9 @@ final class FillRows implements Step {
         }
         Sql hash = Sql.of("sipHash64(toString(tuple(?)))", key);
         Sql sampled = Sql.of("? % ? = 0", hash, source.size().rows() / MOST_COMPARED + 1);
-        Sql absent = Sql.of(
-                "SELECT DISTINCT toString(?) AS _steward_hash FROM ? WHERE ? AND ? NOT IN (SELECT ? FROM ? WHERE ?)",
-                hash,
-                source.name(),
-                sampled,
-                hash,
-                hash,
-                store,
-                sampled);
+        Sql stored = Sql.of("SELECT ? FROM ? WHERE ?", hash, store, sampled);
+        Sql lacking = Sql.of("? WHERE ? AND ? NOT IN (?)", source.name(), sampled, hash, stored);
+        Sql absent = Sql.of("SELECT DISTINCT toString(?) AS _steward_hash FROM ?", hash, lacking);
         List<String> missing = session.patiently().strings(Sql.of("? LIMIT 1000", absent));
         boolean whole = missing.isEmpty()
                 || !session.patiently().exists(Sql.of("? AND _steward_hash IN ? LIMIT 1", absent, missing));

@@ -109,11 +109,8 @@ final class MergePartition implements Step {
                 over.set(true);
             }
         };
-        Parallel.forEach(
-                List.of(merge, () -> watch(session.server().session(session.job()), over)),
-                2,
-                Job.unwatched(),
-                Runnable::run);
+        Runnable watching = () -> watch(session.server().session(session.job()), over);
+        Parallel.forEach(List.of(merge, watching), 2, Job.unwatched(), Runnable::run);
     }
 
     /** Leaves out rows that were inserted after the merge started, because the merge could not remove them. */
@@ -135,15 +132,11 @@ final class MergePartition implements Step {
                 .scan(table, merged, partition.counts().rows())
                 .total()
                 .waiting();
-        return Optional.of(new Effect(
-                new CdcFacts.MergePartition(partition.id(), waiting(), left),
-                "",
-                left == 0
-                        ? null
-                        : new Failure(
-                                "Partition " + partition.label() + " still has " + Amounts.count(left, "duplicate")
-                                        + ".",
-                                "Merge it again when the server is less busy.")));
+        var shortfall = new Failure(
+                "Partition " + partition.label() + " still has " + Amounts.count(left, "duplicate") + ".",
+                "Merge it again when the server is less busy.");
+        var facts = new CdcFacts.MergePartition(partition.id(), waiting(), left);
+        return Optional.of(new Effect(facts, "", left == 0 ? null : shortfall));
     }
 
     long waiting() {

@@ -26,6 +26,7 @@ import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 
 /** Plans the merging of partitions that have duplicates waiting. */
@@ -48,17 +49,14 @@ public final class MergePlanner {
                 .collect(toMap(Partition::id, Partition::bytes));
         double bytesPerRow =
                 (double) table.size().bytes() / Math.max(1, table.size().rows());
-        List<MergePartition> steps = health.partitions().stream()
-                .filter(partition -> partitionIds.isEmpty()
-                        ? partition.counts().waiting() > 0
-                        : partitionIds.contains(partition.id()))
-                .map(partition -> new MergePartition(
-                        table,
-                        partition,
-                        Math.max(1, sizes.getOrDefault(partition.id(), (long)
-                                (bytesPerRow * partition.counts().rows()))),
-                        limits))
-                .toList();
+        var steps = new ArrayList<MergePartition>();
+        for (Health.PartitionCounts partition : health.partitions()) {
+            if (partitionIds.isEmpty() ? partition.counts().waiting() > 0 : partitionIds.contains(partition.id())) {
+                long estimate = (long) (bytesPerRow * partition.counts().rows());
+                long bytes = Math.max(1, sizes.getOrDefault(partition.id(), estimate));
+                steps.add(new MergePartition(table, partition, bytes, limits));
+            }
+        }
         return new Plan(
                 "Merge " + table.name(), session.serverId(), List.copyOf(steps), notesOn(health, steps, session));
     }
@@ -132,15 +130,12 @@ public final class MergePlanner {
                             steps.stream().mapToLong(MergePartition::waiting).sum(), "older version")
                     + " permanently, as a background merge would do later"
                     + (health.table().engine().hasTtl() ? ", and applies the table's TTL." : ".")));
-            notes.add(
-                    FreeSpace.of(health.table(), session)
-                            .map(room -> room.noteOn(
-                                    bytes,
-                                    steps.stream().mapToLong(Step::bytes).max().orElseThrow()))
-                            .orElse(
-                                    Note.warning(
-                                            "The merge rewrites about " + Amounts.bytes(bytes)
-                                                    + ". Free disk space was not checked, because this user needs SELECT on system.disks and system.parts.")));
+            long largest = steps.stream().mapToLong(Step::bytes).max().orElseThrow();
+            Note unchecked = Note.warning(
+                    "The merge rewrites about " + Amounts.bytes(bytes)
+                            + ". Free disk space was not checked, because this user needs SELECT on system.disks and system.parts.");
+            Optional<FreeSpace> space = FreeSpace.of(health.table(), session);
+            notes.add(space.map(room -> room.noteOn(bytes, largest)).orElse(unchecked));
         }
         var staying = new StringJoiner(" ");
         if (health.total().stranded() > 0) {

@@ -155,12 +155,10 @@ public record CdcTable(
                     Note.warning(
                             "The table has no version column: the row inserted last wins, even if it is an old change that was delivered again."));
         }
+        String meaning =
+                ", so it is not the source's key. Keys, duplicates and tombstones are counted by the sorting key, and say little about the source's rows.";
         toolColumnInKey()
-                .ifPresent(
-                        column -> notes.add(
-                                Note.warning(
-                                        "The sorting key includes " + column.name()
-                                                + ", so it is not the source's key. Keys, duplicates and tombstones are counted by the sorting key, and say little about the source's rows.")));
+                .ifPresent(column -> notes.add(Note.warning("The sorting key includes " + column.name() + meaning)));
         if (isMeltanoTable()) {
             notes.add(Note.info(
                     "This is Meltano's table. Meltano expects older rows in it, so you need not remove them."));

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Finds the CDC tables in {@code system.tables} and {@code system.columns}, which need no grant and read no row. */
@@ -50,12 +51,9 @@ public final class CdcTables {
     }
 
     public static Optional<CdcTable> find(TableName name, Session session) {
-        return read(
-                        Sql.of("database = ? AND name = ?", name.database(), name.table()),
-                        Sql.of("database = ? AND table = ?", name.database(), name.table()),
-                        session)
-                .stream()
-                .findFirst();
+        Sql table = Sql.of("database = ? AND name = ?", name.database(), name.table());
+        Sql columns = Sql.of("database = ? AND table = ?", name.database(), name.table());
+        return read(table, columns, session).stream().findFirst();
     }
 
     public static CdcTable named(TableName name, Session session) {
@@ -82,18 +80,14 @@ public final class CdcTables {
         Sql candidates = Sql.of("""
                 FROM system.tables WHERE ? AND match(engine, ?) AND (engine LIKE '%Replacing%'
                   OR (database, name) IN (SELECT database, table FROM system.columns WHERE ? AND match(name, ?)))""", tables, ENGINES, columns, TOOL_COLUMNS);
-        Map<TableName, List<Stored>> stored = session
-                .list(
-                        Sql.of("""
-                        SELECT database, table, name, type, toInt64(data_compressed_bytes) AS bytes FROM system.columns
-                        WHERE ? AND default_kind NOT IN ('ALIAS', 'EPHEMERAL') AND (database, table) IN (SELECT database, name ?)
-                        ORDER BY database, table, position""", columns, candidates),
-                        row -> new Stored(
-                                row.table("table"),
-                                new Column(row.string("name"), row.string("type")),
-                                row.number("bytes")))
-                .stream()
-                .collect(groupingBy(Stored::table));
+        Sql ofCandidates = Sql.of("""
+                SELECT database, table, name, type, toInt64(data_compressed_bytes) AS bytes FROM system.columns
+                WHERE ? AND default_kind NOT IN ('ALIAS', 'EPHEMERAL') AND (database, table) IN (SELECT database, name ?)
+                ORDER BY database, table, position""", columns, candidates);
+        Function<Row, Stored> column = row ->
+                new Stored(row.table("table"), new Column(row.string("name"), row.string("type")), row.number("bytes"));
+        Map<TableName, List<Stored>> stored =
+                session.list(ofCandidates, column).stream().collect(groupingBy(Stored::table));
         Sql query = Sql.of("""
                 SELECT database, name, toString(uuid) AS id, engine_full, sorting_key, primary_key, partition_key,
                   toInt64(ifNull(total_rows, 0)) AS stored, toInt64(ifNull(total_bytes, 0)) AS size, toInt64(ifNull(?, 0)) AS part_count

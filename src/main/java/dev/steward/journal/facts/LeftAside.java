@@ -20,13 +20,10 @@ public record LeftAside(
         @Nullable Long rows,
         @Nullable Long bytes) {
     static Optional<LeftAside> of(SwapNames names, DeactivationState... candidates) {
-        return Optional.of(new LeftAside(
-                names,
-                Stream.of(candidates)
-                        .flatMap(table -> Stream.ofNullable(table.uuid()))
-                        .toList(),
-                null,
-                null));
+        List<UUID> uuids = Stream.of(candidates)
+                .flatMap(table -> Stream.ofNullable(table.uuid()))
+                .toList();
+        return Optional.of(new LeftAside(names, uuids, null, null));
     }
 
     LeftAside measured(@Nullable Long rowCount, @Nullable Long byteCount) {

@@ -135,11 +135,7 @@ public sealed interface ObjectFacts extends RestoreFacts {
     }
 
     @JsonTypeName("set-aside")
-    record SetAside(@JsonUnwrapped SwapNames names, DeactivationState outgoing) implements ObjectFacts {
-        @Override
-        public Optional<SwapNames> swapNames() {
-            return Optional.of(names);
-        }
+    record SetAside(@JsonUnwrapped SwapNames names, DeactivationState outgoing) implements ObjectFacts, WithAside {
 
         @Override
         public Optional<LeftAside> leftAside() {
@@ -154,11 +150,7 @@ public sealed interface ObjectFacts extends RestoreFacts {
 
     @JsonTypeName("bring-back")
     record Reinstate(
-            @JsonUnwrapped SwapNames names, @Nullable UUID uuid) implements ObjectFacts {
-        @Override
-        public Optional<SwapNames> swapNames() {
-            return Optional.of(names);
-        }
+            @JsonUnwrapped SwapNames names, @Nullable UUID uuid) implements ObjectFacts, WithAside {
 
         @Override
         public void undo(Undoer undoer) {
@@ -167,11 +159,7 @@ public sealed interface ObjectFacts extends RestoreFacts {
     }
 
     @JsonTypeName("open-aside")
-    record OpenAside(@JsonUnwrapped SwapNames names, DeactivationState outgoing) implements ObjectFacts {
-        @Override
-        public Optional<SwapNames> swapNames() {
-            return Optional.of(names);
-        }
+    record OpenAside(@JsonUnwrapped SwapNames names, DeactivationState outgoing) implements ObjectFacts, WithAside {
 
         @Override
         public void undo(Undoer undoer) {

@@ -12,35 +12,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Steps that prepare, check or clean up for another step. Undoing that other step is enough. */
-public sealed interface PreparationFacts extends RestoreFacts
-        permits PreparationFacts.CreateWorkDatabase,
-                PreparationFacts.TakeSnapshot,
-                PreparationFacts.KeepRestoredRows,
-                PreparationFacts.SubtractRows,
-                PreparationFacts.RepairRows,
-                PreparationFacts.DropColumn,
-                PreparationFacts.FeedViews,
-                PreparationFacts.LoadRows,
-                PreparationFacts.CarryRows,
-                PreparationFacts.CarryLateRows,
-                PreparationFacts.TryQuery,
-                PreparationFacts.SyncReplicas,
-                PreparationFacts.JoinReplicas,
-                PreparationFacts.CheckCluster,
-                PreparationFacts.CheckShards,
-                PreparationFacts.CheckViews,
-                PreparationFacts.CheckViewQuery,
-                PreparationFacts.ReloadDictionaries,
-                PreparationFacts.ReleaseTtl,
-                PreparationFacts.AttachAside,
-                PreparationFacts.DetachAside,
-                PreparationFacts.DropStaged,
-                PreparationFacts.DropCopies,
-                PreparationFacts.KeepPartitions,
-                PreparationFacts.DeactivateTable,
-                ServerSideFacts.Restore {
+public sealed interface PreparationFacts extends RestoreFacts {
     @Override
     default void undo(Undoer undoer) {}
+
+    /** The server's own RESTORE prepares a table too. */
+    sealed interface ByServer extends PreparationFacts permits ServerSideFacts.Restore {}
 
     @JsonTypeName("create-work-database")
     record CreateWorkDatabase() implements PreparationFacts {}
@@ -102,11 +79,7 @@ public sealed interface PreparationFacts extends RestoreFacts
             @JsonProperty(required = true) UUID ledger,
             DeactivationState incoming,
             @Nullable Long rows)
-            implements PreparationFacts {
-        @Override
-        public Optional<SwapNames> swapNames() {
-            return Optional.of(names);
-        }
+            implements PreparationFacts, WithAside {
 
         @Override
         public Optional<LeftAside> leftAside() {
@@ -172,11 +145,7 @@ public sealed interface PreparationFacts extends RestoreFacts
             @Nullable UUID work,
             @Nullable Long asideRows,
             @Nullable Long asideBytes)
-            implements PreparationFacts {
-        @Override
-        public Optional<SwapNames> swapNames() {
-            return Optional.of(names);
-        }
+            implements PreparationFacts, WithAside {
 
         @Override
         public Optional<LeftAside> leftAside() {
@@ -207,10 +176,5 @@ public sealed interface PreparationFacts extends RestoreFacts
 
     /** Only in entries of Steward 0.1.0. */
     @JsonTypeName("quieten")
-    record DeactivateTable(@JsonUnwrapped SwapNames names) implements PreparationFacts {
-        @Override
-        public Optional<SwapNames> swapNames() {
-            return Optional.of(names);
-        }
-    }
+    record DeactivateTable(@JsonUnwrapped SwapNames names) implements PreparationFacts, WithAside {}
 }

@@ -10,15 +10,8 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Steps that make staged rows live. A {@code signature} is that of the live table's rows afterwards, and shows whether it has been written to since. */
-public sealed interface RowFacts extends RestoreFacts {
-    /** The name aside is that of the staged table. */
-    SwapNames names();
-
-    @Override
-    default Optional<SwapNames> swapNames() {
-        return Optional.of(names());
-    }
+/** Steps that make staged rows live. The name aside is that of the staged table. A {@code signature} is that of the live table's rows afterwards, and shows whether it has been written to since. */
+public sealed interface RowFacts extends RestoreFacts, StepFacts.WithAside {
 
     @JsonTypeName("publish")
     record Publish(

@@ -36,7 +36,7 @@ public sealed interface ServerSideFacts extends StepFacts {
             String restoredDatabase,
             List<String> lateViews,
             boolean holdsTtls)
-            implements ServerSideFacts, PreparationFacts {
+            implements ServerSideFacts, PreparationFacts.ByServer {
         @Override
         public Optional<SwapNames> swapNames() {
             return Optional.ofNullable(staged).map(StagedTable::names);

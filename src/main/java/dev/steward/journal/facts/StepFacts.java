@@ -13,13 +13,18 @@ import java.util.UUID;
  */
 public sealed interface StepFacts
         permits AccountFacts, ActivityFacts, CdcFacts, DeletionFacts, MeltanoFacts, RestoreFacts, ServerSideFacts {
+    /** A step that always works with a table under a name aside. */
+    interface WithAside {
+        SwapNames names();
+    }
+
     default String kind() {
         return getClass().getAnnotation(JsonTypeName.class).value();
     }
 
     /** The two names, if the step works with a table under a name aside. */
     default Optional<SwapNames> swapNames() {
-        return Optional.empty();
+        return this instanceof WithAside step ? Optional.of(step.names()) : Optional.empty();
     }
 
     /** What the step may have left under the name aside. */

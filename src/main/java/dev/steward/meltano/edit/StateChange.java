@@ -6,6 +6,10 @@ import dev.steward.meltano.state.StateFlag;
 import dev.steward.meltano.state.StateText;
 import dev.steward.meltano.state.StoredState;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +24,16 @@ record StateChange(
         @Nullable State after) {
     static StateChange to(State after, @Nullable StoredState before) {
         return new StateChange(after.stateId(), before, after);
+    }
+
+    static List<StateChange> toEach(Collection<State> wanted, Map<String, StoredState> rows) {
+        return wanted.stream()
+                .map(state -> to(state, rows.get(state.stateId())))
+                .toList();
+    }
+
+    static List<String> idsOf(List<StateChange> changes, Predicate<StateChange> wanted) {
+        return changes.stream().filter(wanted).map(StateChange::stateId).toList();
     }
 
     static StateChange deleting(StoredState before) {

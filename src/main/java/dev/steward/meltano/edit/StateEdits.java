@@ -30,7 +30,6 @@ import dev.steward.text.Times;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
@@ -50,8 +49,8 @@ public final class StateEdits {
         job.begin("Planning the change");
         Session session = server.pinnedSession(job);
         states = new States(session, tables);
-        planner = new StatePlanner(session, tables, history);
         source = StateSource.of(session, tables);
+        planner = new StatePlanner(session, source, history);
     }
 
     public StreamEdits streams() {
@@ -87,12 +86,10 @@ public final class StateEdits {
      */
     public Plan overwrite(String stateId, ObjectNode whole) {
         State after = State.of(stateId, StateInput.requireWrapped(whole));
-        return planner.planFixingFutureDate(
-                "Edit " + stateId,
-                StateChange.to(after, states.find(stateId).orElse(null)),
-                List.of(
-                        Note.risk(
-                                "The state has changed since you opened it. Your text overwrites the newer version, which stays in the state's history.")));
+        StoredState newer = states.find(stateId).orElse(null);
+        Note risk = Note.risk(
+                "The state has changed since you opened it. Your text overwrites the newer version, which stays in the state's history.");
+        return planner.planFixingFutureDate("Edit " + stateId, StateChange.to(after, newer), List.of(risk));
     }
 
     /** Merges the input into the partial half. */
@@ -102,10 +99,8 @@ public final class StateEdits {
 
     public Plan mergeFrom(String sourceId, String stateId) {
         requireDistinct(sourceId, stateId);
-        return merge(
-                "Merge " + sourceId + " into " + stateId,
-                stateId,
-                states.get(sourceId).state().effective());
+        ObjectNode input = states.get(sourceId).state().effective();
+        return merge("Merge " + sourceId + " into " + stateId, stateId, input);
     }
 
     public Plan copy(String from, String to) {
@@ -120,16 +115,11 @@ public final class StateEdits {
         SortedMap<String, StoredState> rows = states.read(ids).requireAll();
         List<String> absent =
                 ids.stream().filter(id -> !rows.containsKey(id)).sorted().toList();
+        String problem = "There is no state " + Amounts.some(absent) + ".";
         if (!absent.isEmpty() && !rows.isEmpty()) {
-            throw new Refusal(
-                    "There is no state " + Amounts.some(absent) + ".",
-                    "Nothing was changed. Correct these IDs, or leave them out.");
+            throw new Refusal(problem, "Nothing was changed. Correct these IDs, or leave them out.");
         }
-        return clear(
-                rows,
-                absent.isEmpty()
-                        ? List.of()
-                        : List.of(Note.warning("There is no state " + Amounts.some(absent) + ".")));
+        return clear(rows, absent.isEmpty() ? List.of() : List.of(Note.warning(problem)));
     }
 
     public Plan clearMatching(String glob) {
@@ -145,10 +135,8 @@ public final class StateEdits {
 
     /** Imports some or all of what was read. */
     public Plan importStates(StateImport read, List<State> chosen) {
-        return put(
-                read.title(),
-                chosen,
-                List.of(Note.info("Read as " + read.shape().words() + ". Other states stay as they are.")));
+        Note shape = Note.info("Read as " + read.shape().words() + ". Other states stay as they are.");
+        return put(read.title(), chosen, List.of(shape));
     }
 
     public Plan rollBack(StateVersion version) {
@@ -186,23 +174,13 @@ public final class StateEdits {
                 .map(StoredState::state)
                 .filter(state -> ids.isEmpty() || ids.contains(state.stateId()))
                 .toList();
-        return put(
-                "Restore " + subjectOf(wanted.stream().map(State::stateId).toList()) + " from snapshot " + name,
-                wanted,
-                notes);
+        String subject = subjectOf(wanted.stream().map(State::stateId).toList());
+        return put("Restore " + subject + " from snapshot " + name, wanted, notes);
     }
 
     private Plan put(String title, Collection<State> wanted, List<Note> given) {
-        Map<String, StoredState> rows = states.read(
-                        wanted.stream().map(State::stateId).collect(toSet()))
-                .requireAll();
-
-        return planner.plan(
-                title,
-                wanted.stream()
-                        .map(state -> StateChange.to(state, rows.get(state.stateId())))
-                        .toList(),
-                given);
+        Set<String> ids = wanted.stream().map(State::stateId).collect(toSet());
+        return planner.plan(title, StateChange.toEach(wanted, states.read(ids).requireAll()), given);
     }
 
     private Plan replace(String title, String stateId, @Nullable StoredState before, ObjectNode whole) {
@@ -234,13 +212,10 @@ public final class StateEdits {
         if (deleteSource) {
             changes.add(StateChange.deleting(original));
         }
-        return planner.plan(
-                verb + " " + from + " to " + to,
-                changes,
-                List.of(
-                        overwritten == null
-                                ? Note.info("There is no state " + to + " yet.")
-                                : Note.warning(to + " exists already and will be replaced.")));
+        Note note = overwritten == null
+                ? Note.info("There is no state " + to + " yet.")
+                : Note.warning(to + " exists already and will be replaced.");
+        return planner.plan(verb + " " + from + " to " + to, changes, List.of(note));
     }
 
     private Plan clear(SortedMap<String, StoredState> rows, List<Note> given) {

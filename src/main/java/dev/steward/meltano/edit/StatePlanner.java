@@ -7,7 +7,6 @@ import dev.steward.failure.Refusal;
 import dev.steward.journal.Change;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
-import dev.steward.meltano.StateTables;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateSource;
 import dev.steward.meltano.lock.WriteLock;
@@ -27,21 +26,12 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 
 /** Turns changes of states into one plan, with one lock, a diff for each state, and warnings. */
-final class StatePlanner {
+record StatePlanner(Session session, StateSource source, StateHistory history) {
+
     /**
      * A running pipeline writes its state every few minutes, so a write this recent suggests that a run is under way.
      */
     private static final Duration RECENT = Duration.ofMinutes(5);
-
-    private final Session session;
-    private final StateSource source;
-    private final StateHistory history;
-
-    StatePlanner(Session session, StateTables tables, StateHistory history) {
-        this.session = session;
-        this.source = StateSource.of(session, tables);
-        this.history = history;
-    }
 
     /** A change that would leave the contents as they are is listed in the plan, but not made. */
     Plan plan(String title, List<StateChange> wanted, List<Note> notes) {
@@ -50,11 +40,9 @@ final class StatePlanner {
 
     /** Also rewrites unchanged contents if the row is dated in the future, because that corrects the date. */
     Plan planFixingFutureDate(String title, StateChange wanted, List<Note> notes) {
-        return plan(
-                title,
-                List.of(wanted),
-                notes,
-                (change, now) -> !change.keepsContents() || change.replacesFutureRow(now));
+        BiPredicate<StateChange, Instant> isNeeded =
+                (change, now) -> !change.keepsContents() || change.replacesFutureRow(now);
+        return plan(title, List.of(wanted), notes, isNeeded);
     }
 
     private Plan plan(
@@ -88,10 +76,7 @@ final class StatePlanner {
 
     private List<Note> warningsOn(List<StateChange> changes, Instant now) {
         var notes = new ArrayList<Note>();
-        List<String> future = changes.stream()
-                .filter(change -> change.replacesFutureRow(now))
-                .map(StateChange::stateId)
-                .toList();
+        List<String> future = StateChange.idsOf(changes, change -> change.replacesFutureRow(now));
         if (!future.isEmpty()) {
             notes.add(
                     Note.warning(

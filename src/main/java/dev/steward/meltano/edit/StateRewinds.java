@@ -91,22 +91,16 @@ public final class StateRewinds {
         }
         List<String> names =
                 byState.values().stream().flatMap(List::stream).distinct().toList();
-        return planner.plan(
-                "Rewind " + StreamEdits.subjectOf(names) + " in " + StateEdits.subjectOf(List.copyOf(byState.keySet()))
-                        + " to " + earlier.origin(),
-                changes,
-                notes);
+        String subject = StreamEdits.subjectOf(names) + " in " + StateEdits.subjectOf(List.copyOf(byState.keySet()));
+        return planner.plan("Rewind " + subject + " to " + earlier.origin(), changes, notes);
     }
 
     private Plan whole(List<State> chosen, Map<String, StoredState> live) {
+        String subject =
+                StateEdits.subjectOf(chosen.stream().map(State::stateId).toList());
+        List<Note> notes = notesOn(MovedStream.between(earlier, live));
         return planner.plan(
-                "Restore "
-                        + StateEdits.subjectOf(
-                                chosen.stream().map(State::stateId).toList()) + " from " + earlier.origin(),
-                chosen.stream()
-                        .map(state -> StateChange.to(state, live.get(state.stateId())))
-                        .toList(),
-                notesOn(MovedStream.between(earlier, live)));
+                "Restore " + subject + " from " + earlier.origin(), StateChange.toEach(chosen, live), notes);
     }
 
     private Map<String, List<String>> having(List<String> streams, List<State> chosen, Map<String, StoredState> live) {
@@ -145,10 +139,8 @@ public final class StateRewinds {
         }
         List<String> logged = namesOf(
                 moved,
-                stream -> Optional.ofNullable(stream.earlier())
-                        .map(Bookmark::measure)
-                        .filter(LOG_POSITIONS::contains)
-                        .isPresent());
+                stream -> stream.earlier() != null
+                        && LOG_POSITIONS.contains(stream.earlier().measure()));
         if (!logged.isEmpty()) {
             notes.add(
                     Note.warning(

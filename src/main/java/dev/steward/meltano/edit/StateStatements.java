@@ -55,8 +55,7 @@ final class StateStatements {
 
     private static List<Sql> deletions(
             TableName table, List<StateChange> changes, Predicate<StateChange> wanted, Sql condition) {
-        List<String> ids =
-                changes.stream().filter(wanted).map(StateChange::stateId).toList();
+        List<String> ids = StateChange.idsOf(changes, wanted);
         return IntStream.iterate(0, start -> start < ids.size(), start -> start + IDS_PER_DELETE)
                 .mapToObj(start -> Sql.of(
                         "DELETE FROM ? WHERE state_id IN (\n    ?\n)?",

@@ -46,14 +46,12 @@ public final class StateUndo {
         Map<String, StoredState> written = history.writtenBy(source, facts.change());
         var ids = new TreeSet<>(replaced.keySet());
         ids.addAll(written.keySet());
+        String more =
+                ids.size() > DIFFS_SHOWN ? "\n\n… and " + Amounts.count(ids.size() - DIFFS_SHOWN, "more state") : "";
         return ids.stream()
-                        .limit(DIFFS_SHOWN)
-                        .map(id ->
-                                "  " + id + "\n" + StateText.diff(stateOf(replaced.get(id)), stateOf(written.get(id))))
-                        .collect(joining("\n\n"))
-                + (ids.size() > DIFFS_SHOWN
-                        ? "\n\n… and " + Amounts.count(ids.size() - DIFFS_SHOWN, "more state")
-                        : "");
+                .limit(DIFFS_SHOWN)
+                .map(id -> "  " + id + "\n" + StateText.diff(stateOf(replaced.get(id)), stateOf(written.get(id))))
+                .collect(joining("\n\n", "", more));
     }
 
     private static Plan reverse(JournalEntry entry, Session session, StateHistory history) {
@@ -77,13 +75,11 @@ public final class StateUndo {
                 writtenSince.add(id);
             }
         }
-        List<Note> notes = writtenSince.isEmpty()
-                ? List.of()
-                : List.of(
-                        Note.risk(
-                                Amounts.some(writtenSince)
-                                        + " changed again after this journal entry. Undo overwrites the newer contents, which stay in the state's history."));
-        return new StatePlanner(session, tables, history).plan("Undo: " + entry.title(), changes, notes);
+        Note risk = Note.risk(
+                Amounts.some(writtenSince)
+                        + " changed again after this journal entry. Undo overwrites the newer contents, which stay in the state's history.");
+        List<Note> notes = writtenSince.isEmpty() ? List.of() : List.of(risk);
+        return new StatePlanner(session, source, history).plan("Undo: " + entry.title(), changes, notes);
     }
 
     private static @Nullable State stateOf(@Nullable StoredState row) {

@@ -101,14 +101,12 @@ public final class StreamEdits {
     private static Bookmark bookmarkOf(String stateId, ObjectNode effective, String stream) {
         ObjectNode all = Bookmark.holderIn(effective);
         if (!all.has(stream)) {
+            List<String> known = all.propertyStream().map(Map.Entry::getKey).toList();
             throw new Failure(
                     stateId + " has no bookmark for the stream " + stream + ".",
-                    all.isEmpty()
+                    known.isEmpty()
                             ? "The state has no bookmarks under singer_state.bookmarks."
-                            : "The state has bookmarks for these streams: "
-                                    + Amounts.some(all.propertyStream()
-                                            .map(Map.Entry::getKey)
-                                            .toList()) + ".");
+                            : "The state has bookmarks for these streams: " + Amounts.some(known) + ".");
         }
         return new Bookmark(stream, all.path(stream));
     }

@@ -22,7 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,18 +80,7 @@ final class WriteStates implements Step {
 
     @Override
     public void keepForUndo() {
-        history.keepChange(
-                source,
-                id,
-                title,
-                changes.stream()
-                        .map(StateChange::before)
-                        .filter(Objects::nonNull)
-                        .toList(),
-                changes.stream()
-                        .map(StateChange::after)
-                        .filter(Objects::nonNull)
-                        .toList());
+        history.keepChange(source, id, title, each(StateChange::before), each(StateChange::after));
     }
 
     @Override
@@ -134,24 +125,21 @@ final class WriteStates implements Step {
         if (changes.stream().allMatch(change -> Objects.equals(rows.get(change.stateId()), change.before()))) {
             return Optional.empty();
         }
-        List<String> wrong = changes.stream()
-                .filter(change -> !change.isDoneIn(rows.get(change.stateId())))
-                .map(StateChange::stateId)
-                .toList();
-        return Optional.of(
-                wrong.isEmpty()
-                        ? Effect.asPlanned()
-                        : Effect.lacking(
-                                new Failure(
-                                        "After the change, these states are not as planned: " + Amounts.some(wrong)
-                                                + ".",
-                                        "Another program may be writing them without taking the lock. Check these states, then repeat the change or undo it.")));
+        List<String> wrong = StateChange.idsOf(changes, change -> !change.isDoneIn(rows.get(change.stateId())));
+        var shortfall = new Failure(
+                "After the change, these states are not as planned: " + Amounts.some(wrong) + ".",
+                "Another program may be writing them without taking the lock. Check these states, then repeat the change or undo it.");
+        return Optional.of(Effect.lacking(wrong.isEmpty() ? null : shortfall));
     }
 
     static Refusal changedSinceShown(List<String> ids) {
         return new StateChangedMeanwhile(
                 Amounts.some(ids) + " changed on the server after it was shown.",
                 "Nothing was changed. A run may be under way: pause the pipeline, look at the state again, and repeat the change.");
+    }
+
+    private <T> List<T> each(Function<StateChange, @Nullable T> side) {
+        return changes.stream().map(side).filter(Objects::nonNull).toList();
     }
 
     private void delete(Session session, List<Sql> statements, Predicate<StateChange> concerned, RowTest isLeft) {
@@ -165,18 +153,14 @@ final class WriteStates implements Step {
 
     private List<String> idsWhere(Session session, List<StateChange> some, RowTest test) {
         Map<String, StoredState> rows = rowsOf(session, some);
-        return some.stream()
-                .filter(change -> test.holds(change, rows.get(change.stateId())))
-                .map(StateChange::stateId)
-                .toList();
+        return StateChange.idsOf(some, change -> test.holds(change, rows.get(change.stateId())));
     }
 
     private Map<String, StoredState> rowsOf(Session session, List<StateChange> some) {
-        return some.isEmpty()
+        Set<String> ids = some.stream().map(StateChange::stateId).collect(toSet());
+        return ids.isEmpty()
                 ? Map.of()
-                : new States(session, source.tables())
-                        .read(some.stream().map(StateChange::stateId).collect(toSet()))
-                        .requireAll();
+                : new States(session, source.tables()).read(ids).requireAll();
     }
 
     private interface RowTest {

@@ -25,12 +25,15 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -119,37 +122,30 @@ public record StateImport(Path source, Shape shape, List<State> states) {
                     throw wrongShape(file, "it names " + id + " twice");
                 }
             });
+            if (others.isEmpty()) {
+                return new StateImport(file, Shape.EXPORT, List.copyOf(exported.values()));
+            }
+            if (!exported.isEmpty()) {
+                throw wrongShape(
+                        file,
+                        "the entry of " + Amounts.some(others)
+                                + " does not consist of a completed and a partial object");
+            }
+            return single(file, (ObjectNode) JsonReader.read(text, State.DEEPEST + 1));
         } catch (InvalidJson e) {
             throw e.in(file.toString());
         }
-        if (others.isEmpty()) {
-            return new StateImport(file, Shape.EXPORT, List.copyOf(exported.values()));
-        }
-        if (!exported.isEmpty()) {
-            throw wrongShape(
-                    file,
-                    "the entry of " + Amounts.some(others) + " does not consist of a completed and a partial object");
-        }
-        return single(file, text);
     }
 
-    private static StateImport single(Path file, String text) {
-        ObjectNode json;
-        try {
-            json = (ObjectNode) JsonReader.read(text, State.DEEPEST + 1);
-        } catch (InvalidJson e) {
-            throw e.in(file.toString());
-        }
+    private static StateImport single(Path file, ObjectNode json) {
         if (isHalves(json)) {
             return new StateImport(file, Shape.HALVES, List.of(fromHalves("", json)));
         }
         if (json.has(State.WRAPPER)) {
             return new StateImport(file, Shape.WRAPPED, List.of(State.of("", json)));
         }
-        if (json.valueStream()
-                        .anyMatch(value ->
-                                value.has(State.WRAPPER) || HALVES.stream().anyMatch(value::has))
-                || HALVES.stream().anyMatch(json::has)) {
+        Predicate<JsonNode> hasHalf = node -> HALVES.stream().anyMatch(node::has);
+        if (hasHalf.test(json) || json.valueStream().anyMatch(hasHalf.or(value -> value.has(State.WRAPPER)))) {
             throw wrongShape(file, "its states do not consist of a completed and a partial object");
         }
         return new StateImport(
@@ -158,11 +154,9 @@ public record StateImport(Path source, Shape shape, List<State> states) {
 
     private static StateImport readFolder(Path root, Job job) {
         List<Path> files;
-        try (Stream<Path> found = Files.find(
-                root,
-                16,
-                (path, attributes) -> path.endsWith(STATE_FILE) && !attributes.isDirectory(),
-                FileVisitOption.FOLLOW_LINKS)) {
+        BiPredicate<Path, BasicFileAttributes> isState =
+                (path, kind) -> path.endsWith(STATE_FILE) && !kind.isDirectory();
+        try (Stream<Path> found = Files.find(root, 16, isState, FileVisitOption.FOLLOW_LINKS)) {
             files = found.sorted().toList();
         } catch (IOException e) {
             throw new FileFailure("read", root, e);

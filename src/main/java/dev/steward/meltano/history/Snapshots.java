@@ -10,6 +10,7 @@ import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.States;
+import dev.steward.meltano.state.StoredState;
 import dev.steward.storage.LocalFiles;
 import dev.steward.storage.LockFile;
 import dev.steward.text.Amounts;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -38,12 +40,8 @@ public final class Snapshots {
      */
     public record Listing(List<StateFile> readable, List<String> damage) {
         public Optional<Failure> failure() {
-            return damage.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(new Failure(
-                            Amounts.count(damage.size(), "snapshot") + " cannot be read.",
-                            "The other snapshots are not affected.",
-                            String.join("\n", damage)));
+            String problem = Amounts.count(damage.size(), "snapshot") + " cannot be read.";
+            return Failure.ifAny(damage, problem, "The other snapshots are not affected.");
         }
     }
 
@@ -74,12 +72,8 @@ public final class Snapshots {
                         "There is a snapshot named " + name + " already.",
                         "Choose another name. Steward never overwrites a snapshot.");
             }
-            StateSource.of(session, tables)
-                    .write(
-                            path,
-                            "Snapshot " + name,
-                            clock.instant(),
-                            all.found().values());
+            Collection<StoredState> rows = all.found().values();
+            StateSource.of(session, tables).write(path, "Snapshot " + name, clock.instant(), rows);
             return StateFile.open(path);
         });
         if (!all.tooLarge().isEmpty()) {
@@ -92,18 +86,17 @@ public final class Snapshots {
     }
 
     public Listing list() {
-        var listing = new Listing(new ArrayList<>(), new ArrayList<>());
+        var readable = new ArrayList<StateFile>();
+        var damage = new ArrayList<String>();
         for (Path file : files()) {
             try {
-                listing.readable().add(StateFile.open(file));
+                readable.add(StateFile.open(file));
             } catch (Failure failure) {
-                listing.damage().add(failure.problem());
+                damage.add(failure.problem());
             }
         }
-        listing.readable()
-                .sort(Comparator.comparing((StateFile file) -> file.header().keptAt())
-                        .reversed());
-        return listing;
+        readable.sort(Comparator.comparing(file -> file.header().keptAt(), Comparator.reverseOrder()));
+        return new Listing(readable, damage);
     }
 
     public StateFile open(String name) {

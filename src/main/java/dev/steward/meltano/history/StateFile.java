@@ -65,10 +65,8 @@ public record StateFile(Path path, Header header) {
             writeLine(first, out);
             for (StoredState row : rows) {
                 State state = row.state();
-                writeLine(
-                        JsonRecords.toJson(
-                                new Line(state.stateId(), row.updatedAt(), state.completed(), state.partial())),
-                        out);
+                var line = new Line(state.stateId(), row.updatedAt(), state.completed(), state.partial());
+                writeLine(JsonRecords.toJson(line), out);
             }
         });
         return new StateFile(path, header);
@@ -103,9 +101,8 @@ public record StateFile(Path path, Header header) {
                 count += line.startsWith("{") ? 1 : 0;
                 if (line.startsWith(beginning)) {
                     Line row = JsonRecords.read(line, Line.class);
-                    rows.put(
-                            row.stateId,
-                            new StoredState(new State(row.stateId, row.completed, row.partial), row.updatedAt));
+                    var state = new State(row.stateId, row.completed, row.partial);
+                    rows.put(row.stateId, new StoredState(state, row.updatedAt));
                 }
             }
             if (count != header.rows()) {

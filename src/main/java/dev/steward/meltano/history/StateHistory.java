@@ -24,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,12 +46,7 @@ public final class StateHistory {
      */
     public record Versions(List<StateVersion> versions, List<String> damage) {
         public Optional<Failure> failure() {
-            return damage.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(new Failure(
-                            "Part of the history cannot be read.",
-                            "The other versions are not affected.",
-                            String.join("\n", damage)));
+            return Failure.ifAny(damage, "Part of the history cannot be read.", "The other versions are not affected.");
         }
 
         public StateVersion named(String id) {
@@ -87,11 +81,9 @@ public final class StateHistory {
             StateSource source, UUID change, String title, List<StoredState> replaced, List<State> written) {
         Instant now = clock.instant();
         source.write(changes(source).resolve(change + REPLACED), "Replaced by: " + title, now, replaced);
-        source.write(
-                changes(source).resolve(change + WRITTEN),
-                title,
-                now,
-                written.stream().map(state -> new StoredState(state, now)).toList());
+        List<StoredState> rows =
+                written.stream().map(state -> new StoredState(state, now)).toList();
+        source.write(changes(source).resolve(change + WRITTEN), title, now, rows);
     }
 
     public SortedMap<String, StoredState> replacedBy(StateSource source, UUID change) {
@@ -125,20 +117,16 @@ public final class StateHistory {
         if (current != null) {
             versions.put(current, new StateVersion(current, StateVersion.CURRENT));
         }
-        List<Path> files = Stream.of(
-                        LocalFiles.list(changes(source), REPLACED),
-                        snapshots().files(),
-                        LocalFiles.list(opened(source, stateId), SUFFIX))
-                .flatMap(List::stream)
-                .toList();
+        var files = new ArrayList<>(LocalFiles.list(changes(source), REPLACED));
+        files.addAll(snapshots().files());
+        files.addAll(LocalFiles.list(opened(source, stateId), SUFFIX));
         for (Path path : files) {
             job.throwIfCancelled();
             try {
                 StateFile file = StateFile.open(path);
                 if (source.wrote(file)) {
-                    file.row(stateId)
-                            .ifPresent(row -> versions.putIfAbsent(
-                                    row, new StateVersion(row, file.header().label())));
+                    String why = file.header().label();
+                    file.row(stateId).ifPresent(row -> versions.putIfAbsent(row, new StateVersion(row, why)));
                 }
             } catch (Failure failure) {
                 damage.add(failure.problem());

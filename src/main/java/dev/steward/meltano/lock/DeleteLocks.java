@@ -68,12 +68,9 @@ record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
         if (left == locks.size()) {
             return Optional.empty();
         }
-        return Optional.of(
-                left == 0
-                        ? Effect.asPlanned()
-                        : Effect.lacking(new Failure(
-                                "The lock table still has " + left + " of the " + locks.size() + " locks.",
-                                "Clear them again.")));
+        var shortfall = new Failure(
+                "The lock table still has " + left + " of the " + locks.size() + " locks.", "Clear them again.");
+        return Optional.of(Effect.lacking(left == 0 ? null : shortfall));
     }
 
     private long remaining(Session session) {

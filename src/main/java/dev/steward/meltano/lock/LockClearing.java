@@ -27,11 +27,8 @@ public final class LockClearing {
         List<Lock> locks =
                 new Locks(session, tables).list().stream().filter(chosen).toList();
         if (locks.isEmpty()) {
-            return new Plan(
-                    "Clear no locks",
-                    session.serverId(),
-                    List.of(),
-                    List.of(Note.info("No lock matches, so there is nothing to clear.")));
+            Note none = Note.info("No lock matches, so there is nothing to clear.");
+            return new Plan("Clear no locks", session.serverId(), List.of(), List.of(none));
         }
         for (Lock lock : locks) {
             if (lock.status() == LockStatus.ACTIVE && !force) {
@@ -50,6 +47,10 @@ public final class LockClearing {
     }
 
     private static List<Note> notesOn(List<Lock> locks) {
+        List<String> active = locks.stream()
+                .filter(lock -> lock.status() == LockStatus.ACTIVE)
+                .map(Lock::stateId)
+                .toList();
         return locks.stream()
                 .map(Lock::status)
                 .distinct()
@@ -57,11 +58,7 @@ public final class LockClearing {
                 .map(status -> switch (status) {
                     case ACTIVE ->
                         Note.risk(
-                                "The lock on "
-                                        + Amounts.some(locks.stream()
-                                                .filter(lock -> lock.status() == status)
-                                                .map(Lock::stateId)
-                                                .toList())
+                                "The lock on " + Amounts.some(active)
                                         + " is active, so a writer probably holds it. Clearing the lock does not stop that writer, and a second writer could then write at the same time.");
                     case BLOCKING ->
                         Note.info(

@@ -8,14 +8,7 @@ import dev.steward.sql.Sql;
 import java.util.List;
 
 /** Finds who probably took a lock. Its row does not say, so the query log is matched by time. */
-public final class LockClients {
-    private final Session session;
-    private final StateTables tables;
-
-    public LockClients(Session session, StateTables tables) {
-        this.session = session;
-        this.tables = tables;
-    }
+public record LockClients(Session session, StateTables tables) {
 
     /** Describes the client, or says why it is not known. */
     public String of(Lock lock) {

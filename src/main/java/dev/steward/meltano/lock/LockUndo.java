@@ -55,13 +55,9 @@ public final class LockUndo {
                         !presentKeys.contains(lock.key()) && lock.timeToExpiry().compareTo(WORTH_RETURNING) > 0)
                 .toList();
         if (missing.isEmpty()) {
-            return new Plan(
-                    entry.title(),
-                    session.serverId(),
-                    List.of(),
-                    List.of(
-                            Note.info(
-                                    "The locks would have expired by now, or are still there, so there is nothing to put back.")));
+            Note none = Note.info(
+                    "The locks would have expired by now, or are still there, so there is nothing to put back.");
+            return new Plan(entry.title(), session.serverId(), List.of(), List.of(none));
         }
         var notes = new ArrayList<>(
                 List.of(Note.warning("A lock that is put back blocks state writes again until it expires.")));

@@ -19,7 +19,7 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Takes Meltano's lock on any number of state IDs at once, in a way that Meltano's writers respect. */
-public final class WriteLock implements Guard {
+public record WriteLock(StateTables tables, Set<String> stateIds) implements Guard {
     /** Sorts before every UUID, so a Meltano writer that sees this lock gives way. */
     static final String PREFIX = "!steward ";
 
@@ -27,14 +27,6 @@ public final class WriteLock implements Guard {
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
     private static final int RELEASE_ATTEMPTS = 5;
-
-    private final StateTables tables;
-    private final Set<String> stateIds;
-
-    public WriteLock(StateTables tables, Set<String> stateIds) {
-        this.tables = tables;
-        this.stateIds = stateIds;
-    }
 
     @Override
     public Runnable acquire(Session session, Job job) {

@@ -9,7 +9,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -85,12 +84,12 @@ final class Overrides {
     }
 
     private String choose(Setting setting, String inUri, String fallback) {
-        SourcedValue chosen = Optional.ofNullable(found.get(setting))
-                .filter(override -> !override.value().isEmpty())
-                .orElse(
-                        inUri.isEmpty()
-                                ? new SourcedValue(fallback, DEFAULT)
-                                : new SourcedValue(inUri, "the URI, from " + uri.origin()));
+        SourcedValue chosen = found.get(setting);
+        if (chosen == null || chosen.value().isEmpty()) {
+            chosen = inUri.isEmpty()
+                    ? new SourcedValue(fallback, DEFAULT)
+                    : new SourcedValue(inUri, "the URI, from " + uri.origin());
+        }
         origins.put(setting, chosen.origin());
         return chosen.value();
     }

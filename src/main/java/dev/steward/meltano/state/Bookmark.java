@@ -64,32 +64,26 @@ public record Bookmark(String stream, JsonNode content) {
 
     /** The name of the column or counter that the position refers to, such as "updated_at" or "lsn". */
     public String measure() {
-        return position()
-                .map(fields -> fields.get(0))
-                .map(field -> field.key().equals(KEY_VALUE)
-                        ? field.holder()
-                                .path("replication_key")
-                                .asText(field.holder()
-                                        .path("replication_key_name")
-                                        .asText(KEY_VALUE))
-                        : field.key())
-                .orElse("");
+        Field first = position().map(fields -> fields.get(0)).orElse(null);
+        if (first == null) {
+            return "";
+        }
+        String named = first.holder.path("replication_key_name").asText(KEY_VALUE);
+        return first.key.equals(KEY_VALUE)
+                ? first.holder.path("replication_key").asText(named)
+                : first.key;
     }
 
     /** The position as text. For a partitioned stream, it gives the first position and the number of others. */
     public String summary() {
-        return position()
-                .map(fields -> {
-                    Field first = fields.get(0);
-                    String file =
-                            first.key().equals("log_pos") && first.holder().has("log_file")
-                                    ? first.holder().path("log_file").asText() + ":"
-                                    : "";
-                    return file
-                            + first.text()
-                            + (fields.size() > 1 ? " and " + Amounts.number(fields.size() - 1) + " more" : "");
-                })
-                .orElse(content.isContainerNode() ? "" : JsonWriter.compact(content));
+        List<Field> fields = position().orElse(List.of());
+        if (fields.isEmpty()) {
+            return content.isContainerNode() ? "" : JsonWriter.compact(content);
+        }
+        Field first = fields.get(0);
+        JsonNode file = first.key.equals("log_pos") ? first.holder.get("log_file") : null;
+        String others = fields.size() > 1 ? " and " + Amounts.number(fields.size() - 1) + " more" : "";
+        return (file == null ? "" : file.asText() + ":") + first.text() + others;
     }
 
     private Optional<List<Field>> position() {

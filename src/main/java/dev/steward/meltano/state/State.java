@@ -9,6 +9,7 @@ import dev.steward.json.JsonReader;
 import dev.steward.json.JsonWriter;
 import dev.steward.text.Utf8;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a row holds: both halves, exactly as text. A half that is null or empty counts as {@code {}}. */
@@ -71,15 +72,12 @@ public record State(
     public Optional<StateFlag> fault() {
         try {
             ObjectNode effective = effective();
-            if (!effective.isEmpty() && !effective.path(WRAPPER).isObject()) {
+            JsonNode wrapped = effective.path(WRAPPER);
+            if (!effective.isEmpty() && !wrapped.isObject()) {
                 return Optional.of(StateFlag.UNWRAPPED);
             }
-            return effective
-                            .path(WRAPPER)
-                            .valueStream()
-                            .allMatch(value -> value.isNull() || (value.isContainerNode() && value.isEmpty()))
-                    ? Optional.of(StateFlag.EMPTY)
-                    : Optional.empty();
+            Predicate<JsonNode> isEmpty = value -> value.isNull() || (value.isContainerNode() && value.isEmpty());
+            return wrapped.valueStream().allMatch(isEmpty) ? Optional.of(StateFlag.EMPTY) : Optional.empty();
         } catch (UnreadableState e) {
             return Optional.of(StateFlag.UNREADABLE);
         }

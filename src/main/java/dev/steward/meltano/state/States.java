@@ -9,6 +9,7 @@ import dev.steward.meltano.StateTables;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -65,11 +66,8 @@ public final class States {
 
     /** False if the table does not exist, or if the user has no grant on it. */
     public boolean isTableVisible() {
-        return !session.strings(Sql.of(
-                        "SELECT name FROM system.tables WHERE database = ? AND name = ?",
-                        table.database(),
-                        table.table()))
-                .isEmpty();
+        return session.exists(Sql.of(
+                "SELECT name FROM system.tables WHERE database = ? AND name = ?", table.database(), table.table()));
     }
 
     public void checkReadable() {
@@ -143,9 +141,14 @@ public final class States {
     }
 
     private List<StateSummary> summaries(Sql limit) {
-        return query(
-                Sql.of("SELECT state_id, updated_at, ? AS bytes FROM ? FINAL ORDER BY state_id ?", BYTES, table, limit),
-                row -> new StateSummary(row.string("state_id"), row.instant("updated_at"), row.number("bytes")));
+        // The driver takes longer to decode a time than the rest of the row.
+        Sql columns =
+                Sql.of("state_id, toUnixTimestamp64Micro(toDateTime64(updated_at, 6)) AS micros, ? AS bytes", BYTES);
+        return query(Sql.of("SELECT ? FROM ? FINAL ORDER BY state_id ?", columns, table, limit), row -> {
+            long micros = row.number("micros");
+            Instant written = Instant.ofEpochSecond(micros / 1_000_000, micros % 1_000_000 * 1000);
+            return new StateSummary(row.string("state_id"), written, row.number("bytes"));
+        });
     }
 
     private <T> List<T> query(Sql query, Function<Row, T> mapper) {

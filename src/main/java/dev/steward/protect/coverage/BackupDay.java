@@ -8,10 +8,13 @@ import dev.steward.protect.schedule.Run;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /**
  * The backups of one day, in UTC.
@@ -26,40 +29,31 @@ public record BackupDay(LocalDate date, int backups, long bytes, int failures) {
             List<SavedTable> backups, List<BackupInfo> failed, List<Run> runs, Instant now) {
         Set<String> kept = backups.stream().map(saved -> saved.backup().name()).collect(toSet());
         Set<String> ofRuns = runs.stream().map(Run::backup).collect(toSet());
-        List<LocalDate> failures = Stream.concat(
-                        runs.stream()
-                                .filter(run ->
-                                        run.outcome() == Run.Outcome.FAILED || run.outcome() == Run.Outcome.KILLED)
-                                .map(Run::startedAt),
-                        failed.stream()
-                                .filter(backup -> !ofRuns.contains(backup.name()))
-                                .flatMap(backup -> Stream.ofNullable(backup.startedAt())))
-                .map(BackupDay::dateOf)
-                .toList();
-        LocalDate today = dateOf(now);
-        return today.minusDays(MONTH - 1)
-                .datesUntil(today.plusDays(1))
-                .map(date -> {
-                    List<Long> sizes = Stream.concat(
-                                    backups.stream()
-                                            .filter(saved ->
-                                                    dateOf(saved.time()).equals(date))
-                                            .map(saved -> saved.backup().bytes()),
-                                    runs.stream()
-                                            .filter(run ->
-                                                    dateOf(run.startedAt()).equals(date)
-                                                            && run.isOk()
-                                                            && !kept.contains(run.backup()))
-                                            .map(Run::bytes))
-                            .toList();
-
-                    return new BackupDay(
-                            date,
-                            sizes.size(),
-                            sizes.stream().mapToLong(Long::longValue).sum(),
-                            Collections.frequency(failures, date));
-                })
-                .toList();
+        var sizes = new HashMap<LocalDate, LongSummaryStatistics>();
+        Function<Instant, LongSummaryStatistics> sizesAt =
+                time -> sizes.computeIfAbsent(dateOf(time), date -> new LongSummaryStatistics());
+        backups.forEach(
+                saved -> sizesAt.apply(saved.time()).accept(saved.backup().bytes()));
+        var failures = new ArrayList<LocalDate>();
+        for (Run run : runs) {
+            if (run.outcome() == Run.Outcome.FAILED || run.outcome() == Run.Outcome.KILLED) {
+                failures.add(dateOf(run.startedAt()));
+            } else if (run.isOk() && !kept.contains(run.backup())) {
+                sizesAt.apply(run.startedAt()).accept(run.bytes());
+            }
+        }
+        for (BackupInfo backup : failed) {
+            if (backup.startedAt() != null && !ofRuns.contains(backup.name())) {
+                failures.add(dateOf(backup.startedAt()));
+            }
+        }
+        var days = new ArrayList<BackupDay>();
+        for (int ago = MONTH - 1; ago >= 0; ago--) {
+            LocalDate date = dateOf(now).minusDays(ago);
+            LongSummaryStatistics made = sizes.getOrDefault(date, new LongSummaryStatistics());
+            days.add(new BackupDay(date, (int) made.getCount(), made.getSum(), Collections.frequency(failures, date)));
+        }
+        return days;
     }
 
     private static LocalDate dateOf(Instant time) {

@@ -52,15 +52,10 @@ public record CheckLog(Path folder, Clock clock) {
     /** Verifies the backup, and records the result. */
     public Verification verify(Repository repository, Backup backup, Job job) {
         Verification result = backup.verify(job);
-        write(
-                fileOf("verified", repository, backup.info()),
-                new Verified(
-                        FORMAT,
-                        repository.location(),
-                        backup.name(),
-                        now(),
-                        result.faults().isEmpty(),
-                        result.hasUnmarkedDamage()));
+        boolean ok = result.faults().isEmpty();
+        var verified =
+                new Verified(FORMAT, repository.location(), backup.name(), now(), ok, result.hasUnmarkedDamage());
+        write(fileOf("verified", repository, backup.info()), verified);
         return result;
     }
 
@@ -74,12 +69,12 @@ public record CheckLog(Path folder, Clock clock) {
             // The file is replaced, unless a newer Steward wrote it.
         }
         Instant now = now();
-        rehearsal.outcomes().stream()
-                .filter(outcome -> outcome.id().isTable()
-                        && (outcome.rows() != null || outcome.verdict() == Rehearsal.Verdict.FAILED))
-                .forEach(outcome -> tables.put(
-                        outcome.id().table().toString(),
-                        new Check(now, outcome.verdict() != Rehearsal.Verdict.FAILED)));
+        for (Rehearsal.Outcome outcome : rehearsal.outcomes()) {
+            boolean failed = outcome.verdict() == Rehearsal.Verdict.FAILED;
+            if (outcome.id().isTable() && (outcome.rows() != null || failed)) {
+                tables.put(outcome.id().table().toString(), new Check(now, !failed));
+            }
+        }
         write(
                 file,
                 new Rehearsed(FORMAT, repository.location(), rehearsal.backup().name(), tables));

@@ -67,12 +67,12 @@ public record CoverageCheck(CheckLog checks, Exemptions exemptions, Journal jour
     public Result run(
             List<Source> sources, List<String> databases, Duration maxAge, StateTables meltano, Session session) {
         var schema = new LiveSchema(session);
-        databases.stream()
-                .filter(name -> schema.database(name).isEmpty())
-                .findFirst()
-                .ifPresent(name -> new Failure(
-                                "The server shows no database " + name + " to this user.", "Names are case-sensitive.")
-                        .raise());
+        for (String name : databases) {
+            if (schema.database(name).isEmpty()) {
+                throw new Failure(
+                        "The server shows no database " + name + " to this user.", "Names are case-sensitive.");
+            }
+        }
         LiveTables live = LiveTables.read(meltano, session);
 
         var opened = new HashMap<Source, Repository>();
@@ -83,26 +83,20 @@ public record CoverageCheck(CheckLog checks, Exemptions exemptions, Journal jour
                     sources.stream().filter(one -> !failed.containsKey(one)).toList()) {
                 try {
                     Repository repository = opened.computeIfAbsent(source, absent -> source.opening.get());
-                    read.put(
-                            source,
-                            RepositoryTables.readSince(time, source.name, repository, read.get(source), session.job()));
+                    RepositoryTables earlier = read.get(source);
+                    read.put(source, RepositoryTables.readSince(time, source.name, repository, earlier, session.job()));
                 } catch (Failure failure) {
                     session.job().throwIfCancelled();
                     failed.put(source, UnreadBackups.ofRepository(source.name, failure));
                 }
             }
-            return assess(
-                    live.server(),
-                    live.with(read.values()).stream()
-                            .filter(table -> databases.isEmpty()
-                                    || databases.contains(table.name().database()))
-                            .toList(),
-                    Stream.concat(
-                                    failed.values().stream(),
-                                    read.values().stream().flatMap(tables -> tables.gaps().stream()))
-                            .toList(),
-                    maxAge,
-                    session);
+            List<ListedTable> tables = live.with(read.values()).stream()
+                    .filter(table -> databases.isEmpty()
+                            || databases.contains(table.name().database()))
+                    .toList();
+            var unread = new ArrayList<>(failed.values());
+            read.values().forEach(repository -> unread.addAll(repository.gaps()));
+            return assess(live.server(), tables, unread, maxAge, session);
         };
         CoverageReport ofRecent = since.apply(clock.instant().minus(maxAge).minus(ZONES));
         CoverageReport report = ofRecent.needingAttention().isEmpty() ? ofRecent : since.apply(Instant.MIN);
@@ -123,12 +117,9 @@ public record CoverageCheck(CheckLog checks, Exemptions exemptions, Journal jour
                     "This user may not see all tables, and only those that it sees are counted. For the rest it needs: GRANT SHOW ON *.*");
         }
         Set<TableName> exempt = exemptOn(server, caveats);
-        var assessor = new TableAssessor(
-                new Lineage(server, journal, session),
-                new PartitionAges(server, session),
-                checks,
-                unread,
-                now.minus(maxAge));
+        var lineage = new Lineage(server, journal, session);
+        var assessor =
+                new TableAssessor(lineage, new PartitionAges(server, session), checks, unread, now.minus(maxAge));
         var covered = new TreeMap<TableName, TableCoverage>();
         tables.stream()
                 .filter(ListedTable::storesRows)
@@ -144,12 +135,11 @@ public record CoverageCheck(CheckLog checks, Exemptions exemptions, Journal jour
         var schema = new LiveSchema(session);
         ServerIdentity server = ServerIdentity.of(session);
         Set<TableName> marked = exemptions.on(server);
-        tables.stream()
-                .filter(table -> !marked.contains(table) && schema.object(table).isEmpty())
-                .findFirst()
-                .ifPresent(table -> new Failure(
-                                "The server shows no table " + table + " to this user.", "Names are case-sensitive.")
-                        .raise());
+        for (TableName table : tables) {
+            if (!marked.contains(table) && schema.object(table).isEmpty()) {
+                throw new Failure("The server shows no table " + table + " to this user.", "Names are case-sensitive.");
+            }
+        }
         tables.forEach(table -> exemptions.set(server, table, needNoBackup, session.job()));
     }
 

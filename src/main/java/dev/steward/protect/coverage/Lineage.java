@@ -12,7 +12,6 @@ import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.journal.facts.RowFacts;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.TableName;
 import java.time.Instant;
 import java.util.HashMap;
@@ -104,8 +103,7 @@ final class Lineage {
                     .viewsAndDictionaries().stream()
                             .map(LiveObject::definition)
                             .filter(view -> view.isRefreshable() && !view.appendsOnRefresh())
-                            .flatMap(view ->
-                                    TableName.tryParse(ParsedDefinition.of(view).clause("TO")).stream())
+                            .flatMap(view -> view.target().stream())
                             .collect(toSet());
         }
         return refreshed;

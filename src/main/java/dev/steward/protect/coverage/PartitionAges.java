@@ -33,12 +33,11 @@ final class PartitionAges {
     /** The partitions that the table had before the backup began, and that the backup lacks. */
     List<String> missingIn(SavedTable saved, TableName live) {
         Set<String> held = saved.held().partitions();
+        Instant began = saved.time().minus(margin).truncatedTo(ChronoUnit.SECONDS);
         return held == null
                 ? List.of()
                 : ages().getOrDefault(live, List.of()).stream()
-                        .filter(age -> age.oldestPart.isBefore(
-                                        saved.time().minus(margin).truncatedTo(ChronoUnit.SECONDS))
-                                && !held.contains(age.partition))
+                        .filter(age -> age.oldestPart.isBefore(began) && !held.contains(age.partition))
                         .map(Age::partition)
                         .toList();
     }

@@ -1,6 +1,7 @@
 package dev.steward.protect.coverage;
 
 import dev.steward.failure.FileFailure;
+import dev.steward.sql.TableName;
 import dev.steward.text.Utf8;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,10 +28,8 @@ public final class PrometheusText {
                 .toList();
         metrics.begin("tables", "The number of live tables with each status.");
         for (TableCoverage.Status status : TableCoverage.Status.values()) {
-            metrics.sample(
-                    "tables",
-                    "{status=\"" + status.word() + "\"}",
-                    report.with(status).size());
+            int count = report.with(status).size();
+            metrics.sample("tables", "{status=\"" + status.word() + "\"}", count);
         }
         metrics.ofTables(
                 "protected",
@@ -82,12 +81,9 @@ public final class PrometheusText {
             String name, String help, List<TableCoverage> tables, Function<TableCoverage, Optional<Long>> value) {
         begin(name, help);
         for (TableCoverage table : tables) {
-            value.apply(table)
-                    .ifPresent(number -> sample(
-                            name,
-                            "{database=" + quoted(table.name().database()) + ",table="
-                                    + quoted(table.name().table()) + "}",
-                            number));
+            TableName of = table.name();
+            String labels = "{database=" + quoted(of.database()) + ",table=" + quoted(of.table()) + "}";
+            value.apply(table).ifPresent(number -> sample(name, labels, number));
         }
     }
 

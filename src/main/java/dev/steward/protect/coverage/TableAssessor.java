@@ -75,21 +75,16 @@ final class TableAssessor {
                 .filter(saved -> !saved.hasRows() && lineage.of(table, saved) == Lineage.Match.SAME_TABLE)
                 .findFirst()
                 .orElse(null);
-        String reason = objections.stream()
-                .map(Objection::text)
-                .findFirst()
-                .or(() -> table.foreignBackups().stream()
-                        .findFirst()
-                        .map(foreign -> named(foreign) + " is of another server, on the host "
-                                + foreign.backup().host() + "."))
-                .orElse(IN_NO_BACKUP);
-        return new TableCoverage(
-                table.name(),
-                definition == null ? Status.UNPROTECTED : Status.DEFINITION_ONLY,
-                definition,
-                null,
-                null,
-                reason);
+        String reason = IN_NO_BACKUP;
+        if (!objections.isEmpty()) {
+            reason = objections.get(0).text;
+        } else if (!table.foreignBackups().isEmpty()) {
+            SavedTable foreign = table.foreignBackups().get(0);
+            reason = named(foreign) + " is of another server, on the host "
+                    + foreign.backup().host() + ".";
+        }
+        Status status = definition == null ? Status.UNPROTECTED : Status.DEFINITION_ONLY;
+        return new TableCoverage(table.name(), status, definition, null, null, reason);
     }
 
     /** A table is not called unprotected while a backup that could not be judged may hold it. */
@@ -98,18 +93,15 @@ final class TableAssessor {
             return found;
         }
         Instant relevant = found.backupWithRows().isPresent() ? recent : Instant.MIN;
-        return objections.stream()
-                .filter(objection ->
-                        !objection.certain && objection.backup.time().isAfter(relevant))
-                .map(Objection::text)
-                .findFirst()
-                .or(() -> unread.stream()
-                        .filter(gap -> gap.mayBeNewerThan(relevant))
-                        .findFirst()
-                        .map(gap -> "A backup that could not be read may protect this table."
-                                + (found.reason().equals(IN_NO_BACKUP) ? "" : " " + found.reason())))
-                .map(doubt -> found.as(Status.UNKNOWN, doubt))
-                .orElse(found);
+        for (Objection objection : objections) {
+            if (!objection.certain && objection.backup.time().isAfter(relevant)) {
+                return found.as(Status.UNKNOWN, objection.text);
+            }
+        }
+        String also = found.reason().equals(IN_NO_BACKUP) ? "" : " " + found.reason();
+        return unread.stream().anyMatch(gap -> gap.mayBeNewerThan(relevant))
+                ? found.as(Status.UNKNOWN, "A backup that could not be read may protect this table." + also)
+                : found;
     }
 
     private Optional<Objection> objectionTo(SavedTable saved, ListedTable table) {
@@ -165,19 +157,16 @@ final class TableAssessor {
     /** A read-only repository cannot mark a damaged slice, so only a verification of each backup shows which others use it. */
     private Optional<Objection> sharedDamageOf(SavedTable saved, ListedTable table) {
         Instant verified = checksOf(saved).verified().map(CheckLog.Check::at).orElse(Instant.MIN);
-        return table.backups().stream()
-                .filter(other -> saved.backup().traits().incremental()
-                        && other.repository().equals(saved.repository()))
-                .filter(other -> checksOf(other)
-                        .unmarkedDamage()
-                        .filter(verified::isBefore)
-                        .isPresent())
-                .findFirst()
-                .map(other -> new Objection(
-                        saved,
-                        named(saved) + " may share a damaged file with backup "
-                                + other.backup().name() + ". Verify it to find out.",
-                        false));
+        for (SavedTable other : table.backups()) {
+            boolean mayShare =
+                    saved.backup().traits().incremental() && other.repository().equals(saved.repository());
+            if (mayShare && checksOf(other).unmarkedDamage().orElse(Instant.MIN).isAfter(verified)) {
+                String doubt = " may share a damaged file with backup "
+                        + other.backup().name();
+                return Optional.of(new Objection(saved, named(saved) + doubt + ". Verify it to find out.", false));
+            }
+        }
+        return Optional.empty();
     }
 
     private CheckLog.Checks checksOf(SavedTable saved) {

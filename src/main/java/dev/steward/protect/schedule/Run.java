@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -77,19 +78,8 @@ public record Run(
     }
 
     static Run begunAt(Instant now, boolean manual) {
-        return new Run(
-                        UUID.randomUUID().toString(),
-                        now,
-                        null,
-                        manual,
-                        Outcome.RUNNING,
-                        Stage.CONNECT,
-                        "",
-                        0,
-                        0,
-                        false,
-                        "",
-                        List.of())
+        String id = UUID.randomUUID().toString();
+        return new Run(id, now, null, manual, Outcome.RUNNING, Stage.CONNECT, "", 0, 0, false, "", List.of())
                 .at(Stage.CONNECT);
     }
 
@@ -105,13 +95,10 @@ public record Run(
 
     /** What the command line prints and a webhook gets. */
     public ObjectNode summary() {
+        Instant end = endedAt == null ? null : endedAt.truncatedTo(ChronoUnit.SECONDS);
         return JsonWriter.object()
                 .put("started_at", startedAt.truncatedTo(ChronoUnit.SECONDS).toString())
-                .put(
-                        "ended_at",
-                        endedAt == null
-                                ? null
-                                : endedAt.truncatedTo(ChronoUnit.SECONDS).toString())
+                .put("ended_at", Objects.toString(end, null))
                 .put("ok", isOk())
                 .put("outcome", outcome.word())
                 .put("manual", manual)
@@ -129,19 +116,8 @@ public record Run(
     }
 
     Run at(Stage next) {
-        return new Run(
-                id,
-                startedAt,
-                endedAt,
-                manual,
-                outcome,
-                next,
-                backup,
-                bytes,
-                rows,
-                rehearsed,
-                "The run is " + next.activity + ".",
-                warnings);
+        String words = "The run is " + next.activity + ".";
+        return new Run(id, startedAt, endedAt, manual, outcome, next, backup, bytes, rows, rehearsed, words, warnings);
     }
 
     Run writing(String name) {
@@ -149,6 +125,7 @@ public record Run(
     }
 
     Run having(BackupResult made) {
+
         return new Run(
                 id,
                 startedAt,

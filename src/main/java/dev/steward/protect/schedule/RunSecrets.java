@@ -1,5 +1,6 @@
 package dev.steward.protect.schedule;
 
+import static java.util.Map.entry;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.backup.repository.RepositoryConfig;
@@ -30,23 +31,14 @@ public final class RunSecrets {
     private static final int MAX_BYTES = 100_000;
 
     /** The variable for each kind of secret in the keychain. */
-    private static final Map<String, String> VARIABLES = Map.of(
-            LoginSecret.PASSWORD.word(),
-            LoginSecret.PASSWORD.variable(),
-            LoginSecret.TLS_PASSPHRASE.word(),
-            LoginSecret.TLS_PASSPHRASE.variable(),
-            LoginSecret.SSH_SECRET.word(),
-            LoginSecret.SSH_SECRET.variable(),
-            RepositoryConfig.BACKUP_KEY,
-            RepositoryConfig.KEY_VARIABLE,
-            RepositoryConfig.S3_SECRET_KEY,
-            "AWS_SECRET_ACCESS_KEY",
-            RepositoryConfig.SFTP_SECRET,
-            SftpLogin.VARIABLE,
-            Webhook.URL,
-            Webhook.URL_VARIABLE,
-            Webhook.FAILURE_URL,
-            Webhook.FAILURE_URL_VARIABLE);
+    private static final Map<String, String> VARIABLES = Map.ofEntries(
+            entry(LoginSecret.PASSWORD.word(), LoginSecret.PASSWORD.variable()),
+                    entry(LoginSecret.TLS_PASSPHRASE.word(), LoginSecret.TLS_PASSPHRASE.variable()),
+            entry(LoginSecret.SSH_SECRET.word(), LoginSecret.SSH_SECRET.variable()),
+                    entry(RepositoryConfig.BACKUP_KEY, RepositoryConfig.KEY_VARIABLE),
+            entry(RepositoryConfig.S3_SECRET_KEY, "AWS_SECRET_ACCESS_KEY"),
+                    entry(RepositoryConfig.SFTP_SECRET, SftpLogin.VARIABLE),
+            entry(Webhook.URL, Webhook.URL_VARIABLE), entry(Webhook.FAILURE_URL, Webhook.FAILURE_URL_VARIABLE));
 
     private final Path file;
     private final Set<String> inFile;
@@ -79,11 +71,8 @@ public final class RunSecrets {
             return work.get();
         } catch (Failure failure) {
             if (failure instanceof SecretRefused refused) {
-                throw missing(
-                        failure.problem(),
-                        variables.contains(refused.secret().variable())
-                                ? List.of(refused.secret().variable())
-                                : variables);
+                String variable = refused.secret().variable();
+                throw missing(failure.problem(), variables.contains(variable) ? List.of(variable) : variables);
             }
             if (ServerFailure.is(failure, ServerFailure.Kind.LOGIN)) {
                 throw missing(failure.problem(), List.of(LoginSecret.PASSWORD.variable()));

@@ -49,14 +49,8 @@ public record Schedule(
     /** The same schedule, with other settings. It keeps its history and its backups. */
     public Schedule changed(
             ScheduledBackup otherBackup, Timetable otherTimetable, RunOptions otherOptions, Instant now) {
-        return new Schedule(
-                name,
-                id,
-                otherBackup,
-                otherTimetable,
-                otherOptions,
-                paused,
-                otherTimetable.equals(timetable) ? since : now);
+        Instant from = otherTimetable.equals(timetable) ? since : now;
+        return new Schedule(name, id, otherBackup, otherTimetable, otherOptions, paused, from);
     }
 
     /** Whether a run of this schedule made the backup. */

@@ -145,20 +145,13 @@ public final class ScheduleRunner {
             return run;
         } catch (Failure failure) {
             log.failure("The webhook of schedule " + schedule.name(), failure);
-            return schedules
-                    .historyOf(schedule)
-                    .save(
-                            run.isOk()
-                                    ? run.at(Run.Stage.WEBHOOK)
-                                            .ended(
-                                                    run.endedAt(),
-                                                    Run.Outcome.FAILED,
-                                                    failure.getMessage() + " The backup itself succeeded. "
-                                                            + run.message())
-                                    : run.ended(
-                                            run.endedAt(),
-                                            run.outcome(),
-                                            run.message() + " The webhook was not told of this. " + failure.problem()));
+            RunHistory history = schedules.historyOf(schedule);
+            if (run.isOk()) {
+                String message = failure.getMessage() + " The backup itself succeeded. " + run.message();
+                return history.save(run.at(Run.Stage.WEBHOOK).ended(run.endedAt(), Run.Outcome.FAILED, message));
+            }
+            String message = run.message() + " The webhook was not told of this. " + failure.problem();
+            return history.save(run.ended(run.endedAt(), run.outcome(), message));
         }
     }
 

@@ -93,15 +93,17 @@ public record ScheduleStatus(Schedule schedule, List<Run> runs, boolean queued, 
 
     /** Why it needs attention, and what to do. Otherwise it is the message of the last run, if there is one. */
     public String detail() {
-        return state() == State.OVERDUE
-                ? "It was due on " + schedule.timetable().onClock(nextRun()) + " ("
-                        + schedule.timetable().zone() + "). "
-                        + (isRunning()
-                                ? "The run before it has not ended."
-                                : queued
-                                        ? "Another schedule is still running."
-                                        : "Run it now, and check that the system's scheduler is installed and running.")
-                : last().map(Run::message).orElse("");
+        if (state() != State.OVERDUE) {
+            return last().map(Run::message).orElse("");
+        }
+        Timetable timetable = schedule.timetable();
+        String due = "It was due on " + timetable.onClock(nextRun()) + " (" + timetable.zone() + "). ";
+        if (isRunning()) {
+            return due + "The run before it has not ended.";
+        }
+        return queued
+                ? due + "Another schedule is still running."
+                : due + "Run it now, and check that the system's scheduler is installed and running.";
     }
 
     private Instant nextRun() {
@@ -110,10 +112,7 @@ public record ScheduleStatus(Schedule schedule, List<Run> runs, boolean queued, 
         if (served.isAfter(horizon)) {
             return now;
         }
-        return schedule.timetable()
-                .nextAfter(
-                        schedule.since().isAfter(served) && schedule.since().isBefore(horizon)
-                                ? schedule.since()
-                                : served);
+        Instant since = schedule.since();
+        return schedule.timetable().nextAfter(since.isAfter(served) && since.isBefore(horizon) ? since : served);
     }
 }

@@ -11,6 +11,7 @@ import dev.steward.clickhouse.ClusterChoice;
 import dev.steward.failure.BadInput;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
+import java.util.ArrayList;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -84,26 +85,21 @@ public record ScheduledBackup(
 
     /** "shop, analytics.events, without 2 tables" */
     public String objects() {
-        return (selection.isEverything()
-                        ? "All databases"
-                        : Amounts.some(Stream.concat(selection.databases().stream(), selection.tables().stream())
-                                .toList()))
-                + (selection.excluded().isEmpty()
-                        ? ""
-                        : ", without " + Amounts.count(selection.excluded().size(), "table"));
+        var chosen = new ArrayList<Object>(selection.databases());
+        chosen.addAll(selection.tables());
+        int excluded = selection.excluded().size();
+        return (chosen.isEmpty() ? "All databases" : Amounts.some(chosen))
+                + (excluded == 0 ? "" : ", without " + Amounts.count(excluded, "table"));
     }
 
     /** "With rows · incremental · encrypted" */
     public String traits() {
-        return Words.listed(
-                rows == null
-                        ? "Definitions only"
-                        : rows.isEverything()
-                                ? "With rows"
-                                : "With the rows of "
-                                        + Amounts.count(rows.tables().size(), "table"),
-                rows != null && incremental ? "incremental" : "",
-                encrypted ? "encrypted" : "");
+        String held = rows == null
+                ? "Definitions only"
+                : rows.isEverything()
+                        ? "With rows"
+                        : "With the rows of " + Amounts.count(rows.tables().size(), "table");
+        return Words.listed(held, rows != null && incremental ? "incremental" : "", encrypted ? "encrypted" : "");
     }
 
     public String destination() {

@@ -97,20 +97,20 @@ final class ScheduledRun {
             RunAccess.Connected connected, Repository repository, List<BackupInfo> present) {
         List<Run> wrote =
                 earlier.stream().filter(before -> !before.backup().isEmpty()).toList();
+        if (wrote.isEmpty()
+                || wrote.get(0).stage() != Run.Stage.BACKUP
+                || schedule.backup().rows() == null) {
+            return Optional.empty();
+        }
+        String name = wrote.get(0).backup();
+        long attempts = wrote.stream().map(Run::backup).filter(name::equals).count();
+        boolean isInterrupted =
+                present.stream().anyMatch(backup -> backup.name().equals(name) && InterruptedBackup.is(backup));
+        if (!isInterrupted || attempts >= MOST_ATTEMPTS) {
+            return Optional.empty();
+        }
         try {
-            return wrote.stream()
-                    .limit(1)
-                    .filter(last -> last.stage() == Run.Stage.BACKUP
-                            && schedule.backup().rows() != null)
-                    .map(Run::backup)
-                    .filter(name -> wrote.stream()
-                                    .filter(before -> before.backup().equals(name))
-                                    .count()
-                            < MOST_ATTEMPTS)
-                    .filter(name -> present.stream()
-                            .anyMatch(backup -> backup.name().equals(name) && InterruptedBackup.is(backup)))
-                    .findFirst()
-                    .map(name -> make(connected, schedule.backup().requestFor(repository, name)));
+            return Optional.of(make(connected, schedule.backup().requestFor(repository, name)));
         } catch (Refusal doesNotFit) {
             return Optional.empty();
         }
@@ -143,10 +143,8 @@ final class ScheduledRun {
         return days > 0
                 && earlier.stream()
                         .filter(Run::rehearsed)
-                        .noneMatch(last -> Duration.between(last.startedAt(), run.startedAt())
-                                        .abs()
-                                        .compareTo(interval)
-                                < 0);
+                        .map(last -> Duration.between(last.startedAt(), run.startedAt()))
+                        .noneMatch(gap -> gap.abs().compareTo(interval) < 0);
     }
 
     private void rehearse(Repository repository, Job reading) {

@@ -124,12 +124,8 @@ public final class Schedules {
             kept = kept.with(Webhook.URL, "webhook of schedule " + name, webhook.url(), keychain, job);
         }
         if (!webhook.failureUrl().isEmpty()) {
-            kept = kept.with(
-                    Webhook.FAILURE_URL,
-                    "webhook for failures of schedule " + name,
-                    webhook.failureUrl(),
-                    keychain,
-                    job);
+            String label = "webhook for failures of schedule " + name;
+            kept = kept.with(Webhook.FAILURE_URL, label, webhook.failureUrl(), keychain, job);
         }
         return options.keeping(kept);
     }

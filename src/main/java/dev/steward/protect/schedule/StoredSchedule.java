@@ -76,15 +76,14 @@ record StoredSchedule(
 
     static StoredSchedule of(Schedule schedule) {
         ScheduledBackup backup = schedule.backup();
+        ClusterChoice cluster = backup.cluster();
         RunOptions options = schedule.options();
         Optional<Retention> retention = Optional.ofNullable(options.retention());
         return new StoredSchedule(
                 schedule.name(),
                 schedule.id(),
                 backup.profile().isEmpty() ? null : backup.profile(),
-                Optional.ofNullable(backup.cluster())
-                        .map(whole -> new StoredCluster(whole.name(), whole.shards()))
-                        .orElse(null),
+                cluster == null ? null : new StoredCluster(cluster.name(), cluster.shards()),
                 SavedRepositories.toJson(new SavedRepositories.Named("", backup.repository()))
                         .without("name"),
                 backup.encrypted(),
@@ -109,26 +108,19 @@ record StoredSchedule(
     }
 
     Schedule toSchedule(Supplier<Keychain> systemKeychain) {
+        var backup = new ScheduledBackup(
+                requireNonNullElse(profile, ""),
+                SavedRepositories.fromJson(repository, systemKeychain).place(),
+                encrypted,
+                selection.toSelection(),
+                rows == null ? null : rows.toSelection(),
+                ScheduledBackup.permissionsOf(allowIncomplete, plainSecrets, sharedRepository),
+                incremental,
+                cluster == null ? null : ClusterChoice.parse(cluster.name(), cluster.shards()));
+        Retention retention = RunOptions.retentionOf(keep, keepDays, keepWeekly, keepMonthly);
+        KeychainSecrets kept = KeychainSecrets.of(keychain, systemKeychain);
+        var options = new RunOptions(retention, bandwidth, rehearseEvery, webhook, kept);
         return new Schedule(
-                name,
-                id,
-                new ScheduledBackup(
-                        requireNonNullElse(profile, ""),
-                        SavedRepositories.fromJson(repository, systemKeychain).place(),
-                        encrypted,
-                        selection.toSelection(),
-                        rows == null ? null : rows.toSelection(),
-                        ScheduledBackup.permissionsOf(allowIncomplete, plainSecrets, sharedRepository),
-                        incremental,
-                        cluster == null ? null : ClusterChoice.parse(cluster.name(), cluster.shards())),
-                new Timetable(cron, Timetable.zoneNamed(timeZone)),
-                new RunOptions(
-                        RunOptions.retentionOf(keep, keepDays, keepWeekly, keepMonthly),
-                        bandwidth,
-                        rehearseEvery,
-                        webhook,
-                        KeychainSecrets.of(keychain, systemKeychain)),
-                paused,
-                since);
+                name, id, backup, new Timetable(cron, Timetable.zoneNamed(timeZone)), options, paused, since);
     }
 }

@@ -1,5 +1,6 @@
 package dev.steward.protect.schedule;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
@@ -67,16 +68,10 @@ public record Webhook(Secret url, Secret failureUrl) {
     /** Sends one POST. It follows no redirect. */
     void tell(Schedule schedule, Run run) {
         var post = new HttpPost(addressOf(run.isOk() || failureUrl.isEmpty() ? url : failureUrl));
-        post.setEntity(new StringEntity(
-                JsonWriter.compact(run.summary()
-                        .put("schedule", schedule.name())
-                        .put("machine", ThisMachine.name())
-                        // Chat services show this field.
-                        .put(
-                                "text",
-                                "Schedule " + schedule.name() + (run.isOk() ? " succeeded. " : " failed. ")
-                                        + run.message())),
-                ContentType.APPLICATION_JSON));
+        // Chat services show this text.
+        String text = "Schedule " + schedule.name() + (run.isOk() ? " succeeded. " : " failed. ") + run.message();
+        ObjectNode json = run.summary().put("schedule", schedule.name()).put("machine", ThisMachine.name());
+        post.setEntity(new StringEntity(JsonWriter.compact(json.put("text", text)), ContentType.APPLICATION_JSON));
         try (CloseableHttpClient client = HttpClients.custom()
                 .useSystemProperties()
                 .disableRedirectHandling()

@@ -44,13 +44,9 @@ public record AccountPlan(
         if (accounts.steps.isEmpty() && accounts.leftOver.isEmpty()) {
             notes.add(Note.info("No account has to be restored."));
         }
-        Plan plan = new Plan(
-                        "Restore " + (request.names().isEmpty() ? "the accounts" : Amounts.some(request.names()))
-                                + " from " + request.backup().name(),
-                        session.serverId(),
-                        accounts.steps,
-                        notes)
-                .changing(accounts.changes);
+        String names = request.names().isEmpty() ? "the accounts" : Amounts.some(request.names());
+        String title = "Restore " + names + " from " + request.backup().name();
+        Plan plan = new Plan(title, session.serverId(), accounts.steps, notes).changing(accounts.changes);
         return Failure.together(accounts.leftOver).map(plan::leaving).orElse(plan);
     }
 

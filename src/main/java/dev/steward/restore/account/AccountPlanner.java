@@ -10,6 +10,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
+import dev.steward.journal.Change;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
 import dev.steward.restore.request.Losses;
@@ -77,40 +78,29 @@ final class AccountPlanner {
             }
         }
         steps.addAll(later);
-        return new AccountPlan(
-                steps,
-                wanted.stream()
-                        .map(account -> Accounts.change(
-                                account.name(), live.find(account.name()).orElse(null), account))
-                        .toList(),
-                notes(),
-                leftOver(),
-                Set.copyOf(namesOf(this::isNew)));
+        List<Change> changes = wanted.stream()
+                .map(account -> Accounts.change(
+                        account.name(), live.find(account.name()).orElse(null), account))
+                .toList();
+        return new AccountPlan(steps, changes, notes(), leftOver(), Set.copyOf(namesOf(this::isNew)));
     }
 
     private List<Note> notes() {
         var notes = new ArrayList<Note>();
         wanted.forEach(account -> notes.addAll(Losses.notes(widening(account))));
+        var added = namesOf(account -> isNew(account) && !asked.contains(account.name()));
+        tell(notes, added, "These are restored too, because the chosen accounts need them or are restricted by them: ");
+        var reapplied = namesOf(account -> !choice.restored().contains(account.name()));
+        tell(notes, reapplied, "These apply to the restored users and roles again, and otherwise stay as they are: ");
+        var changedUsers = namesOf(account -> !isNew(account) && account.kind() == Kind.USER);
+        tell(notes, changedUsers, "These keep the passwords that they have now: ");
+        var declared = asked.stream()
+                .filter(name -> savedOf(name).inConfiguration())
+                .filter(name -> live.find(name).filter(savedOf(name)::matches).isEmpty())
+                .toList();
         tell(
                 notes,
-                namesOf(account -> isNew(account) && !asked.contains(account.name())),
-                "These are restored too, because the chosen accounts need them or are restricted by them: ");
-        tell(
-                notes,
-                namesOf(account -> !choice.restored().contains(account.name())),
-                "These apply to the restored users and roles again, and otherwise stay as they are: ");
-        tell(
-                notes,
-                namesOf(account -> !isNew(account) && account.kind() == Kind.USER),
-                "These keep the passwords that they have now: ");
-        tell(
-                notes,
-                asked.stream()
-                        .filter(name -> savedOf(name).inConfiguration()
-                                && live.find(name)
-                                        .filter(savedOf(name)::matches)
-                                        .isEmpty())
-                        .toList(),
+                declared,
                 "These were declared in the XML configuration, and are missing or different here. Steward does not restore them: ");
         if (!session.server().settings().secure()
                 && wanted.stream()

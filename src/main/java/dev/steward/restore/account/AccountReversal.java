@@ -50,12 +50,8 @@ public final class AccountReversal {
         var byAccount = new LinkedHashMap<AccountName, List<AccessFacts>>();
         for (StepRecord step : entry.steps()) {
             if (step.mayHaveRun() && step.hasBegun() && step.facts() instanceof AccessFacts facts) {
-                byAccount
-                        .computeIfAbsent(
-                                new AccountName(
-                                        Kind.valueOf(facts.type()), facts.name(), facts.database(), facts.table()),
-                                first -> new ArrayList<>())
-                        .add(facts);
+                var name = new AccountName(Kind.valueOf(facts.type()), facts.name(), facts.database(), facts.table());
+                byAccount.computeIfAbsent(name, first -> new ArrayList<>()).add(facts);
             }
         }
         var reversal = new AccountReversal(isLeaving, session);

@@ -29,13 +29,10 @@ final class AccountStatements {
             return List.of(Sql.of("DROP " + name.keywords() + " ?", name.sql()));
         }
         if (before == null || isReplacedWhole(name)) {
-            return List.of(Sql.of(
-                    "CREATE " + name.keywords() + (before == null ? "" : " OR REPLACE") + " ??",
-                    name.sql(),
-                    Sql.foreign((after.login().isEmpty() ? "" : " " + after.login())
-                            + after.clauses().keySet().stream()
-                                    .map(clause -> " " + after.spelled(clause))
-                                    .collect(joining()))));
+            var body = new StringBuilder(after.login().isEmpty() ? "" : " " + after.login());
+            after.clauses().keySet().forEach(clause -> body.append(' ').append(after.spelled(clause)));
+            String verb = "CREATE " + name.keywords() + (before == null ? "" : " OR REPLACE");
+            return List.of(Sql.of(verb + " ??", name.sql(), Sql.foreign(body.toString())));
         }
         // A user gets its limits before its rights, and may log in only when it has both.
         return Stream.of(
@@ -68,12 +65,9 @@ final class AccountStatements {
                                 && after.clauses().containsKey(clause)))
                 .map(after::spelled)
                 .collect(joining(" "));
-        return changed.isEmpty()
-                ? List.of()
-                : List.of(Sql.of(
-                        "ALTER " + after.name().keywords() + " ? ?",
-                        after.name().sql(),
-                        Sql.foreign(changed)));
+        AccountName name = after.name();
+        Sql statement = Sql.of("ALTER " + name.keywords() + " ? ?", name.sql(), Sql.foreign(changed));
+        return changed.isEmpty() ? List.of() : List.of(statement);
     }
 
     /** One statement puts all wanted grants in the place of the old, so that a writer is never without one that it keeps. */

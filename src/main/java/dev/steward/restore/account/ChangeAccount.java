@@ -93,20 +93,16 @@ record ChangeAccount(@Nullable Account before, @Nullable Account after) implemen
     public Optional<Effect> readBack(Session session) {
         Optional<Account> found = new LiveAccounts(session).find(name());
         if (after == null) {
-            return Optional.of(Effect.asPlanned()).filter(done -> found.isEmpty());
+            return Effect.asPlannedIf(found.isEmpty());
         }
         return found.filter(live -> live.matches(after) || !isUnchanged(live))
-                .map(live -> new Effect(
-                        factsWith(live.id()),
-                        "",
-                        live.matches(after)
-                                ? null
-                                : new Failure(
-                                        "The " + name() + " is not as planned.",
-                                        "Look at the difference, or undo the restore.",
-                                        Accounts.change(name(), after, live)
-                                                .diff()
-                                                .get())));
+                .map(live -> new Effect(factsWith(live.id()), "", live.matches(after) ? null : differing(after, live)));
+    }
+
+    private Failure differing(Account planned, Account live) {
+        String diff = Accounts.change(name(), planned, live).diff().get();
+        return new Failure(
+                "The " + name() + " is not as planned.", "Look at the difference, or undo the restore.", diff);
     }
 
     private boolean isNew() {
@@ -119,13 +115,8 @@ record ChangeAccount(@Nullable Account before, @Nullable Account after) implemen
 
     private StepFacts factsWith(String id) {
         AccountName name = name();
-        return new AccessFacts(
-                name.kind().name(),
-                name.name(),
-                name.database(),
-                name.table(),
-                id,
-                before == null ? "" : before.text(),
-                after == null ? "" : after.digest());
+        String earlier = before == null ? "" : before.text();
+        String digest = after == null ? "" : after.digest();
+        return new AccessFacts(name.kind().name(), name.name(), name.database(), name.table(), id, earlier, digest);
     }
 }

@@ -6,11 +6,10 @@ import dev.steward.clickhouse.ClusterNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.ShardShare;
 import dev.steward.failure.Failure;
-import dev.steward.journal.Effect;
-import dev.steward.journal.Step;
+import dev.steward.job.Job;
 import dev.steward.journal.facts.PreparationFacts;
-import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.compare.RowLoad;
+import dev.steward.restore.step.AcknowledgedStep;
 import dev.steward.restore.step.load.LoadRows;
 import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
@@ -20,37 +19,30 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Checks that the shards together have staged every row of a table exactly once. Each has computed the sharding key by itself. */
-final class CheckShards implements Step {
-    record Share(ClusterNode node, LoadRows load) {}
+final class CheckShards extends AcknowledgedStep {
+    record Share(ClusterNode node, LoadRows load) {
+        long fingerprint(List<String> hashed, Job job) {
+            Session own = node.session().within(job);
+            return RowChecksum.of(load.names().aside(), load.load().storage(), hashed, Sql.of(""), own)
+                    .fingerprint();
+        }
+    }
 
     private final List<Share> shares;
     private final boolean fingerprinted;
     private final TableName table;
-    private volatile boolean passed;
 
-    CheckShards(List<Share> shares, boolean fingerprinted) {
+    CheckShards(TableName table, List<Share> shares, boolean fingerprinted) {
+        super(
+                "Check that the shards together have each row of " + table + " once",
+                Sql.of(""),
+                new PreparationFacts.CheckShards());
+        this.table = table;
         this.shares = shares;
         this.fingerprinted = fingerprinted;
-        table = shares.get(0).load.names().name();
-    }
-
-    @Override
-    public String description() {
-        return "Check that the shards together have each row of " + table + " once";
-    }
-
-    @Override
-    public Sql sql() {
-        return Sql.of("");
-    }
-
-    @Override
-    public StepFacts facts() {
-        return new PreparationFacts.CheckShards();
     }
 
     @Override
@@ -62,7 +54,7 @@ final class CheckShards implements Step {
     public void check(Session session) {}
 
     @Override
-    public void apply(Session session) {
+    protected void run(Session session) {
         RowLoad load = shares.get(0).load.load();
         var source = (ShardShare) load.source();
         List<SavedPartition> all = source.all().slices().stream()
@@ -88,23 +80,11 @@ final class CheckShards implements Step {
                 && !Rows.areMerged(load.storage())
                 && !Ttls.anyIn(load.storage())
                 && shares.stream()
-                                .mapToLong(share -> RowChecksum.of(
-                                                share.load.names().aside(),
-                                                load.storage(),
-                                                hashed,
-                                                Sql.of(""),
-                                                share.node.session().within(session.job()))
-                                        .fingerprint())
+                                .mapToLong(share -> share.fingerprint(hashed, session.job()))
                                 .sum()
                         != expected.getAsLong()) {
             throw disagreement("Their rows do not have the backup's fingerprint.");
         }
-        passed = true;
-    }
-
-    @Override
-    public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.asPlanned()).filter(done -> passed);
     }
 
     private Failure disagreement(String what) {

@@ -47,14 +47,8 @@ record ClusterLimits(RestoreRequest request, Cluster cluster, Session session) {
         var notes = new ArrayList<Note>();
         List<Integer> missing = backup.cluster().map(SavedCluster::missing).orElse(List.of());
         if (!missing.isEmpty() || (shardForShard && !backup.info().isComplete())) {
-            String problem = "Backup " + backup.name()
-                    + (missing.isEmpty() ? " is not complete." : " lacks shard " + Amounts.some(missing) + ".");
-            if (!request.options().allows(Permission.INCOMPLETE_BACKUP)) {
-                throw new Refusal(
-                        problem,
-                        Remedy.of("Use a complete backup, or accept what this one has.", Action.ALLOW_INCOMPLETE));
-            }
-            notes.add(Note.risk(problem));
+            String fault = missing.isEmpty() ? " is not complete." : " lacks shard " + Amounts.some(missing) + ".";
+            notes.add(request.options().requireIncompleteAccepted("Backup " + backup.name() + fault));
         }
         if (backup.shards().isEmpty()
                 && cluster.isSharded()
@@ -88,12 +82,9 @@ record ClusterLimits(RestoreRequest request, Cluster cluster, Session session) {
                             "Restore it on that shard alone, or use a backup of the whole cluster.",
                             Action.SCHEMA_ONLY));
         }
-        return backup.coverage().scope() == null
-                ? List.of(
-                        Losses.note(
-                                "Backup " + backup.name()
-                                        + " does not record whether its server was one shard of several. If it was, its rows are only a part of each table, and would be spread over all shards."))
-                : List.of();
+        String problem = "Backup " + backup.name()
+                + " does not record whether its server was one shard of several. If it was, its rows are only a part of each table, and would be spread over all shards.";
+        return backup.coverage().scope() == null ? List.of(Losses.note(problem)) : List.of();
     }
 
     /** The rows of one shard may have been saved, or be restored, through a cluster of that shard's replicas. */
@@ -129,12 +120,11 @@ record ClusterLimits(RestoreRequest request, Cluster cluster, Session session) {
                 .filter(ObjectId::isTable)
                 .filter(source -> {
                     ObjectId target = request.renaming().apply(source);
-                    Definition database = Optional.ofNullable(live.get(ObjectId.ofDatabase(target.database())))
-                            .orElseGet(() -> Replication.fit(
-                                    backup.definitionOf(ObjectId.ofDatabase(source.database())),
-                                    request.engines(),
-                                    null,
-                                    false));
+                    Definition database = live.get(ObjectId.ofDatabase(target.database()));
+                    if (database == null) {
+                        Definition saved = backup.definitionOf(ObjectId.ofDatabase(source.database()));
+                        database = Replication.fit(saved, request.engines(), null, false);
+                    }
                     return database.engine().equals("Replicated") && !live.containsKey(target);
                 })
                 .map(request.renaming()::apply)

@@ -1,7 +1,6 @@
 package dev.steward.restore.cluster;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
@@ -35,7 +34,6 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
-import dev.steward.sql.OnCluster;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
@@ -48,6 +46,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -77,12 +78,11 @@ public final class ClusterRestorer {
         nodes = reached.all();
         replicas = new ReplicaSets(request);
         resharding = new Resharding(request, cluster, session);
+        List<Integer> numbers =
+                cluster.shards().stream().map(Cluster.Shard::number).toList();
         shardForShard = whole.cluster()
                 .map(saved -> saved.weights().equals(cluster.weights()))
-                .orElseGet(() -> whole.shards()
-                        .equals(cluster.shards().stream()
-                                .map(Cluster.Shard::number)
-                                .toList()));
+                .orElseGet(() -> whole.shards().equals(numbers));
     }
 
     public static Plan plan(RestoreRequest request, Journal journal, ScratchSpace space, Server server, Job job) {
@@ -116,12 +116,9 @@ public final class ClusterRestorer {
         List<NodePlan> all = plans.entrySet().stream()
                 .map(node -> new NodePlan(node.getKey(), node.getValue()))
                 .toList();
-        return ClusterPlan.of(
-                Restorer.titleOf(request) + " on cluster " + cluster.name(),
-                all,
-                resharding.checksOf(all),
-                Losses.require(notes, request.options().acceptsLoss()),
-                session);
+        String title = Restorer.titleOf(request) + " on cluster " + cluster.name();
+        List<Note> shown = Losses.require(notes, request.options().acceptsLoss());
+        return ClusterPlan.of(title, all, resharding.checksOf(all), shown, session);
     }
 
     /** The user's answer will hold for all nodes, so the refusal names what each has against the plan. */
@@ -132,14 +129,9 @@ public final class ClusterRestorer {
         Refusal first = refusals.values().iterator().next();
         boolean alike = refusals.size() > 1
                 && refusals.values().stream().allMatch(other -> other.problem().equals(first.problem()));
-        throw alike
-                ? first
-                : new Refusal(
-                        refusals.entrySet().stream()
-                                .map(node ->
-                                        node.getKey().naming(node.getValue()).problem())
-                                .collect(joining("\n")),
-                        first.remedy());
+        var problems = new StringJoiner("\n");
+        refusals.forEach((node, refusal) -> problems.add(node.naming(refusal).problem()));
+        throw alike ? first : new Refusal(problems.toString(), first.remedy());
     }
 
     private Optional<Plan> planOn(ClusterNode node) {
@@ -153,14 +145,11 @@ public final class ClusterRestorer {
         if (objects.isEmpty() || (partitions.isEmpty() && !request.partitions().isEmpty())) {
             return skip(node, objects.isEmpty() ? "the chosen objects" : "the chosen partitions");
         }
-        List<ReplicaSets.Followed> followed = replicas.followedBy(
-                node,
-                backup,
-                tablesFor(objects, backup),
-                (table, other) -> shardForShard
-                        ? backup.keeperPathOf(table).isPresent()
-                                && backup.keeperPathOf(table).equals(other.keeperPathOf(table))
-                        : isOnAllShards(table));
+        BiPredicate<TableName, Backup> mayShare = (table, other) -> shardForShard
+                ? backup.keeperPathOf(table).isPresent()
+                        && backup.keeperPathOf(table).equals(other.keeperPathOf(table))
+                : isOnAllShards(table);
+        List<ReplicaSets.Followed> followed = replicas.followedBy(node, backup, tablesFor(objects, backup), mayShare);
         if (followed.stream().anyMatch(table -> !plans.containsKey(table.leader()))) {
             return Optional.empty();
         }
@@ -168,40 +157,21 @@ public final class ClusterRestorer {
         Set<ObjectId> excluded =
                 request.excluded().stream().filter(backup::holds).collect(toCollection(HashSet::new));
         for (ReplicaSets.Followed table : followed) {
-            Optional.of(table)
-                    .filter(any -> !table.isLive())
-                    .flatMap(any -> ReplicaSets.definitionFor(table, leadersPlan(table)))
-                    .ifPresentOrElse(
-                            definition -> joined.put(table.target(), definition), () -> excluded.add(table.source()));
+            Optional<Definition> replica =
+                    table.isLive() ? Optional.empty() : ReplicaSets.definitionFor(table, leadersPlan(table));
+            replica.ifPresentOrElse(found -> joined.put(table.target(), found), () -> excluded.add(table.source()));
         }
-        Plan plan = excluded.containsAll(objects)
-                ? new Plan("", node.session().serverId(), List.of(), List.of())
-                : Restorer.plan(
-                        new RestoreRequest(
-                                backup,
-                                objects,
-                                request.renaming(),
-                                request.options()
-                                        .allowing(Permission.MERGED_SHARDS)
-                                        .allowing(Permission.CHOSEN_SHARD),
-                                request.engines(),
-                                OnCluster.NONE,
-                                request.secrets(),
-                                followed.stream()
-                                                .map(ReplicaSets.Followed::source)
-                                                .anyMatch(objects::contains)
-                                        ? Set.of()
-                                        : partitions,
-                                excluded,
-                                request.definer()),
-                        new NodeRole(joined, this::withThisCluster),
-                        (table, rows) ->
-                                shardForShard ? rows : resharding.shareOf(table, rows, node, this::isOnAllShards),
-                        journal,
-                        space,
-                        node.session());
+        var plan = new Plan("", node.session().serverId(), List.of(), List.of());
+        if (!excluded.containsAll(objects)) {
+            boolean follows = followed.stream().anyMatch(table -> objects.contains(table.source()));
+            RestoreRequest own = request.onOneNode(backup, objects, follows ? Set.of() : partitions, excluded);
+            BiFunction<TableName, RowSource, RowSource> route =
+                    (table, rows) -> shardForShard ? rows : resharding.shareOf(table, rows, node, this::isOnAllShards);
+            plan = Restorer.plan(
+                    own, new NodeRole(joined, this::withThisCluster), route, journal, space, node.session());
+        }
         for (ReplicaSets.Followed table : followed) {
-            var subject = new Subject(table.target().toString(), Set.of());
+            var subject = Subject.of(table.target());
             if (joined.containsKey(table.target())
                     || leadersPlan(table).subjects().values().stream()
                             .anyMatch(other -> other.name().equals(subject.name()))) {
@@ -297,12 +267,8 @@ public final class ClusterRestorer {
         if (!notes.contains(note)) {
             notes.add(note);
         }
-        return engine.replacedIn(
-                definition,
-                engine.name(),
-                Stream.concat(
-                                Stream.of(Quote.string(cluster.name())),
-                                engine.arguments().stream().skip(1))
-                        .toList());
+        var arguments = new ArrayList<>(engine.arguments());
+        arguments.set(0, Quote.string(cluster.name()));
+        return engine.replacedIn(definition, engine.name(), arguments);
     }
 }

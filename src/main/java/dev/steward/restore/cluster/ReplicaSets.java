@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,11 +66,9 @@ final class ReplicaSets {
         for (ObjectId source : tables) {
             ObjectId target = request.renaming().apply(source);
             Definition own = live.get(target);
-            Optional<String> path = Replication.pathOf(
-                            own != null
-                                    ? own
-                                    : Replication.fit(backup.definitionOf(source), request.engines(), null, false))
-                    .map(node.session().topology()::expand);
+            Definition table =
+                    own != null ? own : Replication.fit(backup.definitionOf(source), request.engines(), null, false);
+            Optional<String> path = Replication.pathOf(table).map(node.session().topology()::expand);
             List<Leader> earlier = leaders.computeIfAbsent(source, first -> new ArrayList<>());
             Leader leader = earlier.stream()
                     .filter(other -> other.node.shard() == node.shard())
@@ -127,18 +124,14 @@ final class ReplicaSets {
     }
 
     private static Optional<Definition> createdBy(Plan plan, TableName table, ClusterNode node) {
-        TableName built = plan.steps().stream()
-                .flatMap(step -> step instanceof PublishTable publish
-                                && publish.names().name().equals(table)
-                        ? Stream.of(publish.names().aside())
-                        : Stream.empty())
+        TableName built = plan.stepsOf(PublishTable.class)
+                .filter(publish -> publish.names().name().equals(table))
+                .map(publish -> publish.names().aside())
                 .findFirst()
                 .orElse(table);
-        return plan.steps().stream()
-                .flatMap(step ->
-                        step instanceof CreateObject creation && creation.id().equals(ObjectId.of(built))
-                                ? Stream.of(creation.definition().withUuid(creation.uuid()))
-                                : Stream.empty())
+        return plan.stepsOf(CreateObject.class)
+                .filter(creation -> creation.id().equals(ObjectId.of(built)))
+                .map(creation -> creation.definition().withUuid(creation.uuid()))
                 .findFirst()
                 // An earlier attempt has staged it.
                 .or(() -> FoundTable.at(built, node.session()).map(FoundTable::definition));

@@ -28,11 +28,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spreads the rows of a backup over a cluster that has other shards than the backup. */
@@ -89,20 +87,19 @@ final class Resharding {
     /** For each table that all shards load, the check that they have every row once. A table that an earlier run has put in place somewhere has passed it. */
     Map<Step, Subject> checksOf(List<NodePlan> plans) {
         var shares = new TreeMap<TableName, Map<Integer, CheckShards.Share>>();
-        plans.forEach(plan -> plan.plan().steps().stream()
-                .flatMap(step -> step instanceof LoadRows load && load.load().source() instanceof ShardShare
-                        ? Stream.of(load)
-                        : Stream.empty())
-                .forEach(load -> shares.computeIfAbsent(load.names().name(), first -> new TreeMap<>())
-                        .putIfAbsent(plan.node().shard(), new CheckShards.Share(plan.node(), load))));
+        for (NodePlan plan : plans) {
+            for (Step step : plan.plan().steps()) {
+                if (step instanceof LoadRows load && load.load().source() instanceof ShardShare) {
+                    shares.computeIfAbsent(load.names().name(), first -> new TreeMap<>())
+                            .putIfAbsent(plan.node().shard(), new CheckShards.Share(plan.node(), load));
+                }
+            }
+        }
+        boolean fingerprinted = !request.options().allows(Permission.NO_FINGERPRINT);
         var checks = new LinkedHashMap<Step, Subject>();
         shares.forEach((table, byShard) -> {
             if (byShard.size() == cluster.shards().size()) {
-                checks.put(
-                        new CheckShards(
-                                List.copyOf(byShard.values()),
-                                !request.options().allows(Permission.NO_FINGERPRINT)),
-                        new Subject(table.toString(), Set.of()));
+                checks.put(new CheckShards(table, List.copyOf(byShard.values()), fingerprinted), Subject.of(table));
             }
         });
         return checks;

@@ -42,7 +42,7 @@ record ShardingKey(Sql expression, boolean isOwn) {
     }
 
     static String clusterOf(TableEngine distributed) {
-        return Tokenizer.significant(distributed.arguments().get(0)).get(0).value();
+        return Tokenizer.valueOf(distributed.arguments().get(0));
     }
 
     /** In the place of a random key it takes a hash, which keeps together the rows that a merge would combine. */
@@ -57,12 +57,8 @@ record ShardingKey(Sql expression, boolean isOwn) {
         List<String> parts = Rows.areMerged(storage)
                 ? ParsedDefinition.of(storage).keyOf("ORDER BY")
                 : RowChecksum.hashable(storage).stream().map(Quote::name).toList();
-        return new ShardingKey(
-                Sql.of(
-                        "sipHash64(toString(tuple(?)))",
-                        Sql.foreign(
-                                parts.isEmpty() ? "0" : String.join(", ", parts).replaceAll("\\R", " "))),
-                false);
+        String values = parts.isEmpty() ? "0" : String.join(", ", parts).replaceAll("\\R", " ");
+        return new ShardingKey(Sql.of("sipHash64(toString(tuple(?)))", Sql.foreign(values)), false);
     }
 
     /** The server takes the key as an unsigned number of 32 or 64 bits, and gives each shard as many remainders as its weight. */

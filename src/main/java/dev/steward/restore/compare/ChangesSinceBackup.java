@@ -12,7 +12,6 @@ import dev.steward.sql.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.TreeSet;
 
 /**
@@ -57,11 +56,9 @@ public record ChangesSinceBackup(List<Backup> backups, List<Change> changes, Lis
                 backups.add(backup);
                 changes.addAll(own);
             }
-            if (Optional.ofNullable(backup.coverage().scope())
-                    .map(BackupScope::everything)
-                    .orElse(summary.traits().selectionId().isEmpty())) {
-                Optional.ofNullable(backup.coverage().scope())
-                        .ifPresent(scope -> scope.excluded().forEach(open::remove));
+            BackupScope scope = backup.coverage().scope();
+            if (scope == null ? summary.traits().selectionId().isEmpty() : scope.everything()) {
+                open.removeAll(scope == null ? List.of() : scope.excluded());
                 break;
             }
         }

@@ -24,7 +24,12 @@ import java.util.stream.Stream;
 public record ChosenObjects(RestoreRequest request, DependencyGraph graph, Session session) {
     public Noted<Set<ObjectId>> find() {
         Backup backup = request.backup();
-        var notes = new ArrayList<>(onCompleteness(backup));
+        var notes = new ArrayList<Note>();
+        if (!backup.info().isComplete()) {
+            String problem = "Backup " + backup.name() + " is not complete: its state is "
+                    + backup.info().state() + ".";
+            notes.add(request.options().requireIncompleteAccepted(problem));
+        }
         Stream.concat(request.objects().stream(), request.excluded().stream())
                 .forEach(id -> RestoreRequest.requireHeld(backup, id));
         backup.fetch(request.objects(), session.job());
@@ -48,19 +53,6 @@ public record ChosenObjects(RestoreRequest request, DependencyGraph graph, Sessi
         }
         stillDetached.forEach(chosen::remove);
         return new Noted<>(chosen, notes);
-    }
-
-    private List<Note> onCompleteness(Backup backup) {
-        if (backup.info().isComplete()) {
-            return List.of();
-        }
-        String problem = "Backup " + backup.name() + " is not complete: its state is "
-                + backup.info().state() + ".";
-        if (!request.options().allows(Permission.INCOMPLETE_BACKUP)) {
-            throw new Refusal(
-                    problem, Remedy.of("Use a complete backup, or accept what this one has.", Action.ALLOW_INCOMPLETE));
-        }
-        return List.of(Note.risk(problem));
     }
 
     private Set<ObjectId> needed() {

@@ -18,9 +18,11 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Secrets;
 import dev.steward.text.LineDiff;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,21 +52,16 @@ public final class Comparison {
                 .filter(table -> !live.containsKey(ObjectId.of(table)))
                 .forEach(table ->
                         schema.detached(table).ifPresent(definition -> live.put(ObjectId.of(table), definition)));
-        return compare(
-                live,
-                backup,
-                (present, wanted) -> Presence.of(present, () -> wanted, schema) == Presence.IDENTICAL,
-                job);
+        BiPredicate<Definition, Definition> alike =
+                (present, wanted) -> Presence.of(present, () -> wanted, schema) == Presence.IDENTICAL;
+        return compare(live, backup, alike, job);
     }
 
     public static List<Change> withBackup(Backup backup, Backup other, Job job) {
         job.begin("Comparing " + backup.name() + " with " + other.name());
         other.fetch(other.objects(), job);
-        return compare(
-                other.objects().stream().collect(toMap(id -> id, other::definitionOf)),
-                backup,
-                Definition::isEquivalentTo,
-                job);
+        Map<ObjectId, Definition> others = other.objects().stream().collect(toMap(id -> id, other::definitionOf));
+        return compare(others, backup, Definition::isEquivalentTo, job);
     }
 
     /** The word for an object on the server, or in the other backup, compared with this backup. */
@@ -81,55 +78,41 @@ public final class Comparison {
     static Change change(
             ObjectId id, Change.Kind kind, @Nullable Definition before, @Nullable Definition after, List<String> rows) {
         boolean redefined = kind == Change.Kind.CHANGED && before != null && after != null;
-        Supplier<Change.Sides> sides = () -> new Change.Sides(
-                textOf(id, before),
-                textOf(id, after),
-                Stream.concat(
-                                rows.stream(),
-                                redefined
-                                        ? ParsedDefinition.of(requireNonNull(before))
-                                                .changesTo(ParsedDefinition.of(requireNonNull(after)))
-                                                .stream()
-                                        : Stream.empty())
-                        .toList());
-        return new Change(
-                id.toString(),
-                kind,
-                () -> Stream.concat(
-                                rows.stream(),
-                                (redefined
-                                                ? LineDiff.between(
-                                                        Secrets.masked(textOf(id, before)),
-                                                        Secrets.masked(textOf(id, after)))
-                                                : "")
-                                        .lines())
-                        .collect(joining("\n")),
-                sides);
+        Supplier<Change.Sides> sides = () -> {
+            var changes = new ArrayList<>(rows);
+            if (redefined) {
+                changes.addAll(ParsedDefinition.of(requireNonNull(before))
+                        .changesTo(ParsedDefinition.of(requireNonNull(after))));
+            }
+            return new Change.Sides(textOf(id, before), textOf(id, after), changes);
+        };
+        Supplier<String> diff = () -> {
+            String lines = redefined
+                    ? LineDiff.between(Secrets.masked(textOf(id, before)), Secrets.masked(textOf(id, after)))
+                    : "";
+            return Stream.concat(rows.stream(), lines.lines()).collect(joining("\n"));
+        };
+        return new Change(id.toString(), kind, diff, sides);
     }
 
     private static List<Change> compare(
             Map<ObjectId, Definition> others, Backup backup, BiPredicate<Definition, Definition> alike, Job job) {
         backup.fetch(backup.objects(), job);
-        return Stream.concat(backup.objects().stream(), others.keySet().stream())
-                .distinct()
-                .sorted()
-                .map(id -> {
-                    Definition before = others.get(id);
-                    Definition after = backup.holds(id) ? backup.definitionOf(id) : null;
-                    return change(
-                            id,
-                            before == null
-                                    ? Change.Kind.NEW
-                                    : after == null
-                                            ? Change.Kind.REMOVED
-                                            : alike.test(before, after) ? Change.Kind.UNCHANGED : Change.Kind.CHANGED,
-                            before,
-                            after,
-                            List.of());
-                })
-                .filter(change -> change.kind() != Change.Kind.UNCHANGED)
-                .sorted(Comparator.comparing(Change::kind))
-                .toList();
+        var all = new TreeSet<>(backup.objects());
+        all.addAll(others.keySet());
+        var changes = new ArrayList<Change>();
+        for (ObjectId id : all) {
+            Definition before = others.get(id);
+            Definition after = backup.holds(id) ? backup.definitionOf(id) : null;
+            if (before == null || after == null) {
+                changes.add(
+                        change(id, before == null ? Change.Kind.NEW : Change.Kind.REMOVED, before, after, List.of()));
+            } else if (!alike.test(before, after)) {
+                changes.add(change(id, Change.Kind.CHANGED, before, after, List.of()));
+            }
+        }
+        changes.sort(Comparator.comparing(Change::kind));
+        return changes;
     }
 
     private static String textOf(ObjectId id, @Nullable Definition definition) {

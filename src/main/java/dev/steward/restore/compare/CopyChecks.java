@@ -8,7 +8,6 @@ import dev.steward.restore.request.RestoreRequest;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.schema.RowPolicies;
 import dev.steward.schema.TableEngine;
@@ -42,8 +41,7 @@ public final class CopyChecks {
                 notes.addAll(Losses.notes(sharedStorage(object, tables, request.backup())));
             }
             if (object.isCopy() && object.owner() == null) {
-                notes.addAll(
-                        ofPolicies(object.source().table(), object.target().table(), object.rows() != null, policies));
+                notes.addAll(ofPolicies(object.source().table(), object.table(), object.rows() != null, policies));
             }
             request.renaming()
                     .databases()
@@ -70,15 +68,13 @@ public final class CopyChecks {
     }
 
     private static Optional<String> sharedTarget(RestoreItem copy, Definition original) {
-        String target = original.kind() == ObjectKind.MATERIALIZED_VIEW
-                ? ParsedDefinition.of(original).clause("TO")
-                : "";
+        String target = original.kind() == ObjectKind.MATERIALIZED_VIEW ? original.clause("TO") : "";
         return Optional.of(copy.target() + " would write into " + target + " as " + copy.source()
                         + (original.isRefreshable() && !original.appendsOnRefresh()
                                 ? " does, and overwrite it at each refresh."
                                 : " does, so rows may arrive there twice."))
-                .filter(any -> !target.isEmpty()
-                        && target.equals(ParsedDefinition.of(copy.definition()).clause("TO")));
+                .filter(any ->
+                        !target.isEmpty() && target.equals(copy.definition().clause("TO")));
     }
 
     /** A copy whose engine still names the original's table, file or remote system writes there: by itself if a copied view feeds it. */
@@ -93,9 +89,7 @@ public final class CopyChecks {
         }
         boolean isFed = all.stream()
                 .anyMatch(view -> view.definition().kind() == ObjectKind.MATERIALIZED_VIEW
-                        && TableName.tryParse(
-                                        ParsedDefinition.of(view.definition()).clause("TO"))
-                                .equals(Optional.of(copy.target().table())));
+                        && view.definition().target().equals(Optional.of(copy.table())));
         boolean shares = Rows.areAtFixedPath(copy.definition())
                 || engine.name().equals("Buffer")
                 || (isFed && !engine.storesRows());

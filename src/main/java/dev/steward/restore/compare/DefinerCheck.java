@@ -1,6 +1,5 @@
 package dev.steward.restore.compare;
 
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -59,8 +58,7 @@ public final class DefinerCheck {
     /** Where the users cannot be listed, the server has the last word, unless a substitute shows that the definers are known to be missing. */
     private boolean lacks(String user) {
         if (isMissing == null) {
-            isMissing = ServerFailure.unlessDenied(
-                            () -> session.list(Sql.of("SELECT name FROM system.users"), Row::firstString))
+            isMissing = ServerFailure.unlessDenied(() -> session.strings(Sql.of("SELECT name FROM system.users")))
                     .<Predicate<String>>map(users -> name -> !users.contains(name))
                     .orElse(name -> !substitute.isEmpty() && !name.equals(substitute));
         }

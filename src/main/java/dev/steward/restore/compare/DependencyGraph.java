@@ -49,6 +49,15 @@ public final class DependencyGraph {
         return needed;
     }
 
+    /** The same, and for a table also its database. */
+    public Set<ObjectId> needsWithDatabase(ObjectId id) {
+        Set<ObjectId> needed = needs(id);
+        if (id.isTable()) {
+            needed.add(ObjectId.ofDatabase(id.database()));
+        }
+        return needed;
+    }
+
     /** The objects that refer to this one directly. It reads every statement in the backup, and skips those that are damaged. */
     public SortedSet<ObjectId> dependents(ObjectId id, Job job) {
         return backup.objects().stream()
@@ -91,6 +100,11 @@ public final class DependencyGraph {
                     .collect(toSet()));
         }
         return lacking;
+    }
+
+    /** Each object comes after those that it needs. */
+    public static List<ObjectId> inOrder(Map<ObjectId, Set<ObjectId>> needs) {
+        return levels(needs).stream().flatMap(List::stream).toList();
     }
 
     /** Sorts into levels, each of which needs only earlier ones. Needs outside the map's keys are taken as met. */

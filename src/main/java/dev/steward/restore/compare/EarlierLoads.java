@@ -13,8 +13,8 @@ import dev.steward.restore.history.UnfinishedEntries;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Constraints;
+import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -51,24 +51,20 @@ final class EarlierLoads {
     }
 
     /** A staged table that has some of these partitions complete, and from which the incomplete ones can be removed. */
-    Optional<RecordedLoad> resumable(TableName name, RowLoad load) {
+    Optional<RowLoad.Resumed> resumable(TableName name, RowLoad load) {
         return of(name, load)
                 .findFirst()
                 .filter(recorded ->
                         recorded.entry().status() != JournalEntry.Status.DONE && recorded.isFor(load.mode()))
                 .filter(recorded -> !mayHaveBeenLive(recorded))
-                .filter(recorded -> TableEngine.of(load.storage()).isMergeTree()
-                        && !load.partitions().contains(""))
+                .filter(recorded ->
+                        load.storage().isMergeTree() && !load.partitions().contains(""))
                 .filter(recorded -> !finishedBy(recorded).isEmpty())
                 .filter(recorded -> recorded.findStaged(session)
-                        .filter(found -> found.attached()
-                                && Presence.of(
-                                                Constraints.without(found.definition()),
-                                                () -> Constraints.without(load.storage()),
-                                                new LiveSchema(session))
-                                        == Presence.IDENTICAL)
+                        .filter(found -> canTake(load, found))
                         .isPresent())
-                .filter(recorded -> isTrustworthy(recorded, load));
+                .filter(recorded -> isTrustworthy(recorded, load))
+                .map(recorded -> new RowLoad.Resumed(recorded, finishedBy(recorded)));
     }
 
     Map<String, SavedPartition> finishedBy(RecordedLoad recorded) {
@@ -87,6 +83,12 @@ final class EarlierLoads {
                 || RecordedExchanges.haveHappened(recorded.names().aside(), all)
                 || RecordedExchanges.mayHaveBegun(
                         recorded.names().aside(), all.subList(0, all.indexOf(recorded.entry())));
+    }
+
+    private boolean canTake(RowLoad load, FoundTable staged) {
+        Definition bare = Constraints.without(staged.definition());
+        return staged.attached()
+                && Presence.areAlike(bare, Constraints.without(load.storage()), new LiveSchema(session));
     }
 
     private Journal.Contents contents() {

@@ -103,14 +103,12 @@ final class HeldBackObjects {
     /** A consumer alone reads nothing: it starts when a materialized view reads from it. */
     private boolean starts(RestoreItem object, Set<ObjectId> needs) {
         Definition definition = object.definition();
-        return definition.kind() == ObjectKind.MATERIALIZED_VIEW
-                ? definition.isRefreshable()
-                        || request.backup()
-                                .coverage()
-                                .detached()
-                                .contains(object.source().table())
-                        || needs.stream().anyMatch(this::consumes)
-                : consumes(object.target()) && dependents.anyFiresOn(object.target());
+        if (definition.kind() != ObjectKind.MATERIALIZED_VIEW) {
+            return consumes(object.target()) && dependents.anyFiresOn(object.target());
+        }
+        boolean wasDetached =
+                request.backup().coverage().detached().contains(object.source().table());
+        return definition.isRefreshable() || wasDetached || needs.stream().anyMatch(this::consumes);
     }
 
     private boolean consumes(ObjectId id) {

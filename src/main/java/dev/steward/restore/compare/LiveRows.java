@@ -11,7 +11,6 @@ import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import java.util.ArrayList;
@@ -67,7 +66,7 @@ final class LiveRows {
         var group = new ArrayList<TableName>();
         for (FoundTable object : objects) {
             if (object.definition().kind() == ObjectKind.TABLE
-                    && TableEngine.of(object.definition()).isMergeTree()) {
+                    && object.definition().isMergeTree()) {
                 group = group.size() < ManyTables.SCANNED_AT_ONCE ? group : new ArrayList<>();
                 group.add(object.name());
                 groups.put(object.name(), group);

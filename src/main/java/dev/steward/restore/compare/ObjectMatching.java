@@ -23,6 +23,7 @@ import dev.steward.table.Replication;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -77,16 +78,9 @@ public final class ObjectMatching {
             job.throwIfCancelled();
             Definition present = live.get(target);
             boolean isDatabase = present != null && present.kind() == ObjectKind.DATABASE;
-            wanted.put(
-                    target,
-                    RestoreItem.of(
-                            source,
-                            target,
-                            isDatabase
-                                    ? requireNonNull(present)
-                                    : definitionFor(source).addingTo(notes),
-                            present,
-                            schema));
+            Definition definition =
+                    isDatabase ? requireNonNull(present) : definitionFor(source).addingTo(notes);
+            wanted.put(target, RestoreItem.of(source, target, definition, present, schema));
         });
         List.copyOf(wanted.values()).stream()
                 .filter(object ->
@@ -119,19 +113,16 @@ public final class ObjectMatching {
                 : List.of("Memory", "Ordinary").contains(database) ? null : owner.newUuid();
         List<TableName> saved = InnerTables.of(owner.source().table(), backup.definitionOf(owner.source()));
         List<TableName> targets =
-                InnerTables.of(owner.target().table(), owner.definition().withUuid(uuid));
+                InnerTables.of(owner.table(), owner.definition().withUuid(uuid));
         return IntStream.range(0, owner.definition().kind() == ObjectKind.TABLE ? saved.size() : 0)
                 .filter(role -> backup.table(saved.get(role)).isPresent())
-                .mapToObj(role -> RestoreItem.of(
-                                ObjectId.of(saved.get(role)),
-                                ObjectId.of(targets.get(role)),
-                                definitionFor(ObjectId.of(saved.get(role))).value(),
-                                stays
-                                        ? schema.object(targets.get(role))
-                                                .map(LiveObject::definition)
-                                                .orElse(null)
-                                        : null,
-                                schema)
-                        .ownedBy(owner.target()));
+                .mapToObj(at -> {
+                    ObjectId source = ObjectId.of(saved.get(at));
+                    Definition definition = definitionFor(source).value();
+                    Optional<LiveObject> live = stays ? schema.object(targets.get(at)) : Optional.empty();
+                    Definition present = live.map(LiveObject::definition).orElse(null);
+                    return RestoreItem.of(source, ObjectId.of(targets.get(at)), definition, present, schema)
+                            .ownedBy(owner.target());
+                });
     }
 }

@@ -7,6 +7,7 @@ import dev.steward.archive.BackupScope;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.clickhouse.ShardPosition;
+import dev.steward.clickhouse.Topology;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
@@ -53,13 +54,10 @@ public final class OtherShard {
         ShardPosition here = session.topology().position();
         Optional<String> cluster = saved.separatedFrom(here);
         if (cluster.isPresent()) {
-            int number = requireNonNull(saved.clusters().get(cluster.orElseThrow()));
-            throw refusal(
-                    backup,
-                    table,
-                    number + " of cluster " + cluster.orElseThrow(),
-                    String.valueOf(here.clusters().get(cluster.orElseThrow())),
-                    number);
+            String name = cluster.orElseThrow();
+            int number = requireNonNull(saved.clusters().get(name));
+            String own = String.valueOf(here.clusters().get(name));
+            throw refusal(backup, table, number + " of cluster " + name, own, number);
         }
         // Without a cluster in common, only a UUID that ON CLUSTER gave to both shows that the two servers belong
         // together.
@@ -82,13 +80,9 @@ public final class OtherShard {
 
     /** The replicas of such a cluster may count as shards in another one, and each shard may give its replicas the same name. */
     public static boolean isOfOwnReplicas(Backup backup, Session session) {
-        return session.topology().own().stream()
-                        .anyMatch(own -> backup.cluster()
-                                .filter(saved -> saved.name().equals(own.name()))
-                                .isPresent())
-                && !ofOneShard(backup)
-                        .position()
-                        .hasOtherMacroThan(session.topology().position());
+        Topology here = session.topology();
+        return backup.cluster().flatMap(saved -> here.own(saved.name())).isPresent()
+                && !ofOneShard(backup).position().hasOtherMacroThan(here.position());
     }
 
     private static Refusal refusal(Backup backup, TableName table, String saved, String here, int number) {

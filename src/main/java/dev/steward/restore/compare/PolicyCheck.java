@@ -17,6 +17,7 @@ import dev.steward.journal.Note;
 import dev.steward.restore.request.Losses;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -34,9 +35,7 @@ public record PolicyCheck(Backup backup, Set<AccountName> created, Session sessi
     public List<Note> of(List<RestoreItem> objects) {
         return ofTables(objects.stream()
                 .filter(object -> object.target().isTable() && (object.live() == null || object.rows() != null))
-                .collect(toMap(
-                        object -> object.source().table(),
-                        object -> object.target().table())));
+                .collect(toMap(object -> object.source().table(), object -> object.table())));
     }
 
     /** Takes the name that each table gets, by its name in the backup. */
@@ -52,19 +51,19 @@ public record PolicyCheck(Backup backup, Set<AccountName> created, Session sessi
                             + damage.problem()));
         }
         var guarded = new TreeMap<TableName, List<Account>>();
-        targets.keySet()
-                .forEach(table -> guarded.put(
-                        table,
-                        saved.stream()
-                                .filter(policy -> policy.name().isPolicyOn(table))
-                                .toList()));
+        for (TableName table : targets.keySet()) {
+            guarded.put(
+                    table,
+                    saved.stream()
+                            .filter(policy -> policy.name().isPolicyOn(table))
+                            .toList());
+        }
         guarded.values().removeIf(List::isEmpty);
         Optional<Accounts> live = guarded.isEmpty() ? Optional.empty() : new LiveAccounts(session).rowPolicies();
-        return guarded.entrySet().stream()
-                .flatMap(table ->
-                        on(table.getKey(), requireNonNull(targets.get(table.getKey())), table.getValue(), live)
-                                .stream())
-                .toList();
+        var notes = new ArrayList<Note>();
+        guarded.forEach((table, policies) ->
+                on(table, requireNonNull(targets.get(table)), policies, live).ifPresent(notes::add));
+        return notes;
     }
 
     /** A policy that the original of a copy still has is for {@link CopyChecks}. */

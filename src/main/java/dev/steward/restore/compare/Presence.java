@@ -8,7 +8,6 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.TableSettings;
 import dev.steward.table.Replication;
 import java.util.Comparator;
@@ -44,18 +43,20 @@ public enum Presence {
 
     /** A database that exists is never replaced, so it counts as the same whatever its engine. */
     public static Presence of(@Nullable Definition live, Supplier<Definition> wanted, LiveSchema schema) {
-        return live == null
-                ? MISSING
-                : live.kind() == ObjectKind.DATABASE || schema.matches(comparable(live), comparable(wanted.get()))
-                        ? IDENTICAL
-                        : DIFFERENT;
+        if (live == null) {
+            return MISSING;
+        }
+        return live.kind() == ObjectKind.DATABASE || areAlike(live, wanted.get(), schema) ? IDENTICAL : DIFFERENT;
+    }
+
+    public static boolean areAlike(Definition live, Definition wanted, LiveSchema schema) {
+        return schema.matches(comparable(live), comparable(wanted));
     }
 
     /** Without what differs between a definition and a faithful restore of it. A view's statement keeps the setting that its CREATE needed. */
     public static Definition comparable(Definition definition) {
         Definition local = CreatableForm.withoutColumnsOfAlias(Replication.comparable(definition));
-        return local.body().contains(CreatableForm.ALLOW_DIMENSIONS)
-                        && TableEngine.of(local).isMergeTree()
+        return local.body().contains(CreatableForm.ALLOW_DIMENSIONS) && local.isMergeTree()
                 ? TableSettings.without(local, CreatableForm.ALLOW_DIMENSIONS)
                 : local;
     }

@@ -22,7 +22,6 @@ import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -68,15 +67,11 @@ final class QuickRowComparison {
         Map<ObjectId, BackupItem> sizes =
                 BackupItem.allOn(session).stream().collect(toMap(BackupItem::id, item -> item));
         var found = new ConcurrentHashMap<ObjectId, Presence>();
-        Parallel.forEach(
-                saved,
-                AT_ONCE,
-                session.job(),
-                item -> found.put(
-                        item.id(),
-                        Optional.ofNullable(sizes.get(item.id()))
-                                .map(size -> comparison.compare(item, size, requireNonNull(live.get(item.id()))))
-                                .orElse(Presence.ROWS_UNKNOWN)));
+        Parallel.forEach(saved, AT_ONCE, session.job(), item -> {
+            BackupItem size = sizes.get(item.id());
+            Definition definition = requireNonNull(live.get(item.id()));
+            found.put(item.id(), size == null ? Presence.ROWS_UNKNOWN : comparison.compare(item, size, definition));
+        });
         return found;
     }
 
@@ -89,18 +84,13 @@ final class QuickRowComparison {
         Map<String, String> signatures = signaturesOf(entry, parts.orElse(List.of()));
         Optional<List<Partition>> ownParts = parts.filter(any -> entry.uuid() != null
                 && entry.uuid().equals(definition.uuid())
-                && TableEngine.of(storage).isMergeTree()
+                && storage.isMergeTree()
                 && !signatures.containsValue(""));
         boolean partial =
                 backup.savedRowsOf(name).filter(SavedRows::areKnownToBePartial).isPresent();
-        if (!partial
-                && ownParts.filter(all -> match(
-                                all,
-                                signatures,
-                                (partition, partsSignature) -> partition.matchesSignature(
-                                        partsSignature,
-                                        requireNonNullElse(backup.info().endedAt(), Instant.EPOCH))))
-                        .isPresent()) {
+        Instant savedBy = requireNonNullElse(backup.info().endedAt(), Instant.EPOCH);
+        BiPredicate<Partition, String> same = (partition, signature) -> partition.matchesSignature(signature, savedBy);
+        if (!partial && ownParts.filter(all -> match(all, signatures, same)).isPresent()) {
             return Presence.IDENTICAL;
         }
         boolean countable =

@@ -8,6 +8,7 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
+import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.Replication;
 import dev.steward.text.Amounts;
@@ -36,15 +37,8 @@ public record RestoreItem(
         @Nullable ObjectId owner) {
     public static RestoreItem of(
             ObjectId source, ObjectId target, Definition definition, @Nullable Definition live, LiveSchema schema) {
-        return new RestoreItem(
-                source,
-                target,
-                definition,
-                live,
-                Presence.of(live, () -> definition, schema),
-                null,
-                UUID.randomUUID(),
-                null);
+        Presence presence = Presence.of(live, () -> definition, schema);
+        return new RestoreItem(source, target, definition, live, presence, null, UUID.randomUUID(), null);
     }
 
     /** Its rows, if Steward loads them. */
@@ -54,6 +48,15 @@ public record RestoreItem(
 
     public boolean differs() {
         return presence != Presence.IDENTICAL;
+    }
+
+    /** Whether the server has nothing under its name. */
+    public boolean isNew() {
+        return live == null;
+    }
+
+    public TableName table() {
+        return target.table();
     }
 
     public boolean isCopy() {

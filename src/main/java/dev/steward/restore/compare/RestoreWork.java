@@ -53,12 +53,10 @@ public record RestoreWork(
         List<RestoreItem> differing =
                 objects.stream().filter(RestoreItem::differs).toList();
         if (!request.options().replaces()) {
-            requireNoneLive(
-                    differing,
-                    objects.stream()
-                                    .filter(object -> object.target().isTable() && object.owner() == null)
-                                    .count()
-                            == 1);
+            long tables = objects.stream()
+                    .filter(object -> object.target().isTable() && object.owner() == null)
+                    .count();
+            requireNoneLive(differing, tables == 1);
         }
         Map<ObjectId, Set<ObjectId>> needs = differing.stream()
                 .collect(toMap(RestoreItem::target, object -> needsOf(object, graph, request.renaming())));
@@ -69,8 +67,7 @@ public record RestoreWork(
                         .filter(id -> !items.containsKey(id))
                         .collect(toSet()));
         var held = new HeldBackObjects(request, Map.copyOf(items), outside, dependents, definers);
-        DependencyGraph.levels(needs).stream()
-                .flatMap(List::stream)
+        DependencyGraph.inOrder(needs)
                 .forEach(id -> held.consider(requireNonNull(items.get(id)), requireNonNull(needs.get(id))));
         items.keySet().removeIf(held::contains);
         var work = new RestoreWork(items, needs, dependents, held.failure());

@@ -39,7 +39,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each object of a restore the rows that come with it, unless the server has them already. */
@@ -86,11 +85,10 @@ public final class RowComparison {
                 .filter(object -> object.live() != null && withRows.containsKey(object.target()))
                 .map(RestoreItem::liveObject)
                 .toList();
-        Replicas.requireCurrentOrReadOnly(
-                present.stream()
-                        .flatMap(object -> object.holders(session).stream())
-                        .toList(),
-                session);
+        List<FoundTable> holders = present.stream()
+                .flatMap(object -> object.holders(session).stream())
+                .toList();
+        Replicas.requireCurrentOrReadOnly(holders, session);
         var live = new LiveRows(present, session);
         List<Compared> all = objects.stream()
                 .map(object -> compare(object, withRows.get(object.target()), live))
@@ -105,14 +103,10 @@ public final class RowComparison {
                 .filter(object ->
                         object.owner() == null || object.rows() != null || object.presence() == Presence.OTHER_ROWS)
                 .toList();
-        return new Noted<>(
-                items,
-                Stream.of(
-                                onUnsavedRows(objects),
-                                all.stream().flatMap(one -> one.notes.stream()).toList(),
-                                onPending(pending))
-                        .flatMap(List::stream)
-                        .toList());
+        var notes = new ArrayList<>(onUnsavedRows(objects));
+        all.forEach(one -> notes.addAll(one.notes));
+        notes.addAll(onPending(pending));
+        return new Noted<>(items, notes);
     }
 
     /** Names the views that come back without the rows that the backup has of them. */
@@ -142,7 +136,7 @@ public final class RowComparison {
         List<SavedPartition> slices = selection.partitionsOf(object, source);
         if (slices.isEmpty()) {
             boolean differs = object.presence() == Presence.IDENTICAL
-                    && !isBeingFinished.test(object.target().table(), "")
+                    && !isBeingFinished.test(object.table(), "")
                     && !options.keepsLiveRows()
                     && !options.appends()
                     && live.count(object.liveObject()) > 0;
@@ -157,7 +151,7 @@ public final class RowComparison {
         RestoreItem shaped = selection.shaped(object).addingTo(notes);
         RowLoad load = selection.loadFor(shaped, source, slices, live);
         if (shaped.presence() == Presence.IDENTICAL
-                && (isBeingFinished.test(shaped.target().table(), load.identity())
+                && (isBeingFinished.test(shaped.table(), load.identity())
                         || new RowsAlreadyThere(request, earlier, live, session)
                                 .in(shaped, load)
                                 .addingTo(notes))) {
@@ -172,14 +166,10 @@ public final class RowComparison {
         }
         requireFit(shaped, load);
         onShards(object).filter(any -> source.share().isEmpty()).ifPresent(notes::add);
-        return new Compared(
-                shaped.with(
-                        shaped.presence() == Presence.IDENTICAL ? Presence.OTHER_ROWS : shaped.presence(),
-                        earlier.resumable(shaped.target().table(), load)
-                                .map(staged -> load.resuming(staged, journal))
-                                .orElse(load)),
-                notes,
-                pending);
+        Presence presence = shaped.presence() == Presence.IDENTICAL ? Presence.OTHER_ROWS : shaped.presence();
+        Optional<RowLoad> resuming =
+                earlier.resumable(shaped.table(), load).map(staged -> load.resuming(staged, journal));
+        return new Compared(shaped.with(presence, resuming.orElse(load)), notes, pending);
     }
 
     private Optional<RowSource> sourceFor(RestoreItem object) {
@@ -262,13 +252,11 @@ public final class RowComparison {
 
     private static void requireFit(RestoreItem object, RowLoad load) {
         if (object.presence() == Presence.DIFFERENT && load.mode() != LoadMode.WHOLE) {
+            ParsedDefinition live = ParsedDefinition.of(requireNonNull(object.live()));
+            String changes =
+                    String.join("; ", ParsedDefinition.of(object.definition()).changesTo(live));
             throw new Refusal(
-                    "The backup's rows do not fit the live " + object.target() + ", which differs in: "
-                            + String.join(
-                                    "; ",
-                                    ParsedDefinition.of(object.definition())
-                                            .changesTo(ParsedDefinition.of(requireNonNull(object.live()))))
-                            + ".",
+                    "The backup's rows do not fit the live " + object.target() + ", which differs in: " + changes + ".",
                     Remedy.of("Restore it under another name, and copy what you need from there.", Action.OTHER_NAME));
         }
     }
@@ -278,7 +266,7 @@ public final class RowComparison {
         return object.definition().kind() == ObjectKind.MATERIALIZED_VIEW
                 && object.live() == null
                 && !object.isCopy()
-                && TableEngine.of(object.definition()).family() == TableEngine.Family.REPLICATED
+                && object.definition().isReplicated()
                 && !Replication.isFoundByUuid(TableEngine.of(object.definition()))
                 && !KeeperEntry.isKnownToBeFree(object.definition(), session);
     }

@@ -33,8 +33,11 @@ public record RowLoad(
         boolean mayHavePeers,
         long liveRows,
         Ledger ledger,
-        @Nullable RecordedLoad resumed)
+        @Nullable Resumed resumed)
         implements IncomingRows {
+    /** A staged table, and those of its partitions that are complete. */
+    public record Resumed(RecordedLoad earlier, Map<String, SavedPartition> finished) {}
+
     @Override
     public List<String> partitions() {
         return slices.stream().map(SavedPartition::partition).toList();
@@ -45,36 +48,18 @@ public record RowLoad(
         return SavedPartition.sizeInWords(slices);
     }
 
-    RowLoad resuming(RecordedLoad earlier, Journal journal) {
+    RowLoad resuming(Resumed staged, Journal journal) {
+        Ledger own = journal.ledger(staged.earlier.facts().ledger());
         return new RowLoad(
-                source,
-                slices,
-                mode,
-                storage,
-                applied,
-                timeZone,
-                identity,
-                mayHavePeers,
-                liveRows,
-                earlier.ledger(journal).ledger(),
-                earlier);
+                source, slices, mode, storage, applied, timeZone, identity, mayHavePeers, liveRows, own, staged);
     }
 
     /** With what an earlier run has found out about data parts by reading them. */
     RowLoad countedAs(Map<String, SavedPartition> loaded) {
+        List<SavedPartition> counted = slices.stream()
+                .map(slice -> loaded.getOrDefault(slice.partition(), slice))
+                .toList();
         return new RowLoad(
-                source,
-                slices.stream()
-                        .map(slice -> loaded.getOrDefault(slice.partition(), slice))
-                        .toList(),
-                mode,
-                storage,
-                applied,
-                timeZone,
-                identity,
-                mayHavePeers,
-                liveRows,
-                ledger,
-                resumed);
+                source, counted, mode, storage, applied, timeZone, identity, mayHavePeers, liveRows, ledger, resumed);
     }
 }

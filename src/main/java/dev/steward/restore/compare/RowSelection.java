@@ -25,7 +25,6 @@ import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.storage.Digests;
 import dev.steward.table.Replication;
@@ -36,18 +35,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Works out which of a backup's rows a request asks for, and how they are to be loaded. */
-final class RowSelection {
-    private final RestoreRequest request;
-    private final RestoreOptions options;
-    private final Ledger ledger;
-    private final Session session;
-
-    RowSelection(RestoreRequest request, Ledger ledger, Session session) {
-        this.request = request;
-        this.ledger = ledger;
-        this.session = session;
-        options = request.options();
-    }
+record RowSelection(RestoreRequest request, Ledger ledger, Session session) {
 
     boolean choosesPartitionsOf(RestoreItem object) {
         return !request.partitions().isEmpty()
@@ -69,15 +57,12 @@ final class RowSelection {
                 .sorted()
                 .toList();
         if (!unknown.isEmpty()) {
+            List<String> ids =
+                    source.slices().stream().map(SavedPartition::partition).toList();
             throw new Failure(
                     "Backup " + request.backup().name() + " has no partition " + Amounts.some(unknown) + " of "
                             + object.source() + ".",
-                    byName.isEmpty()
-                            ? "Its rows are not saved by partition."
-                            : "It has "
-                                    + Amounts.some(source.slices().stream()
-                                            .map(SavedPartition::partition)
-                                            .toList()) + ".");
+                    byName.isEmpty() ? "Its rows are not saved by partition." : "It has " + Amounts.some(ids) + ".");
         }
         Set<SavedPartition> named =
                 request.partitions().stream().map(byName::get).collect(toSet());
@@ -86,57 +71,42 @@ final class RowSelection {
 
     /** The object with the definition that it will have once it has the rows. */
     Noted<RestoreItem> shaped(RestoreItem object) {
-        if (object.presence() == Presence.DIFFERENT && (options.appends() || choosesPartitionsOf(object))) {
+        if (object.presence() == Presence.DIFFERENT && (request.options().appends() || choosesPartitionsOf(object))) {
             return fittedToLiveTable(object);
         }
         return Noted.of(
-                options.removesTtls()
+                request.options().removesTtls()
                         ? object.definedAs(Ttls.without(object.definition()), new LiveSchema(session))
                         : object);
     }
 
     RowLoad loadFor(RestoreItem object, RowSource source, List<SavedPartition> slices, LiveRows live) {
-        LoadMode mode = object.live() == null
-                ? LoadMode.WHOLE
-                : options.appends()
-                        ? LoadMode.APPEND
-                        : choosesPartitionsOf(object) ? LoadMode.PARTITIONS : LoadMode.WHOLE;
+        LoadMode ofLiveTable = choosesPartitionsOf(object) ? LoadMode.PARTITIONS : LoadMode.WHOLE;
+        LoadMode mode = object.isNew() ? LoadMode.WHOLE : request.options().appends() ? LoadMode.APPEND : ofLiveTable;
         Definition storage = object.definition();
         if (storage.kind() != ObjectKind.TABLE) {
             Definition inner = Replication.fit(source.storage(), request.engines(), null, false);
-            storage = options.removesTtls() ? Ttls.without(inner) : inner;
+            storage = request.options().removesTtls() ? Ttls.without(inner) : inner;
         }
         List<PendingMutation> applied =
-                options.ifPending() == RestoreOptions.IfPending.APPLY ? source.pending(slices) : List.of();
+                request.options().ifPending() == RestoreOptions.IfPending.APPLY ? source.pending(slices) : List.of();
         if (applied.stream().anyMatch(mutation -> mutation.rows() == PendingMutation.UNKNOWN_ROWS)) {
             throw new Refusal(
                     "Steward cannot apply the pending mutations of " + object.source()
                             + ", because the backup does not record which rows they had yet to change.",
                     Remedy.of("Restore the rows without the pending mutations.", Action.SKIP_PENDING));
         }
-        boolean lostReplica = object.live() == null
-                && !object.isCopy()
-                && TableEngine.of(storage).family() == TableEngine.Family.REPLICATED;
-        long liveRows = object.live() == null
-                ? 0
-                : mode == LoadMode.PARTITIONS
-                        ? Rows.count(
-                                Rows.holderOf(object.target().table(), object.live()),
-                                slices.stream().map(SavedPartition::partition).toList(),
-                                session)
-                        : live.count(object.liveObject());
-        return new RowLoad(
-                source,
-                slices,
-                mode,
-                storage,
-                applied,
-                request.backup().rows().timeZone(),
-                identityOf(object, slices, !applied.isEmpty(), source.share()),
-                lostReplica,
-                liveRows,
-                ledger,
-                null);
+        boolean lostReplica = object.live() == null && !object.isCopy() && storage.isReplicated();
+        long liveRows = 0;
+        if (mode == LoadMode.PARTITIONS) {
+            List<String> ids = slices.stream().map(SavedPartition::partition).toList();
+            liveRows = Rows.count(Rows.holderOf(object.table(), requireNonNull(object.live())), ids, session);
+        } else if (!object.isNew()) {
+            liveRows = live.count(object.liveObject());
+        }
+        String zone = request.backup().rows().timeZone();
+        String identity = identityOf(object, slices, !applied.isEmpty(), source.share());
+        return new RowLoad(source, slices, mode, storage, applied, zone, identity, lostReplica, liveRows, ledger, null);
     }
 
     /** Journals hold this digest, so what goes into it must not change. */
@@ -171,13 +141,12 @@ final class RowSelection {
         List<String> added = Rows.storedColumns(live).stream()
                 .filter(column -> !Rows.storedColumns(saved).contains(column))
                 .toList();
+        String defaults = added.isEmpty()
+                ? ""
+                : " The restored rows get the defaults of the newer columns: " + Amounts.some(added) + ".";
         return Noted.of(
                 object.definedAs(live, new LiveSchema(session)),
                 Note.info(object.target()
-                        + " has been altered since the backup, and keeps the definition that it has now."
-                        + (added.isEmpty()
-                                ? ""
-                                : " The restored rows get the defaults of the newer columns: " + Amounts.some(added)
-                                        + ".")));
+                        + " has been altered since the backup, and keeps the definition that it has now." + defaults));
     }
 }

@@ -14,8 +14,8 @@ import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -25,7 +25,7 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
     /** The notes say what an append would duplicate. */
     Noted<Boolean> in(RestoreItem object, RowLoad load) {
         Definition live = requireNonNull(object.live());
-        TableName name = object.target().table();
+        TableName name = object.table();
         Optional<RecordedLoad> arrived = earlier.into(object.liveObject(), load);
         String signature = arrived.map(RecordedLoad::signatureAfterwards).orElse("");
         boolean unfinished = arrived.filter(earlier::isUnfinished).isPresent();
@@ -40,11 +40,9 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
         if (unfinished
                 && (signature.isEmpty()
                         || Rows.mutationIn(signature) == Rows.mutationIn(liveRows.signature(object.liveObject())))) {
-            return Noted.of(load.liveRows()
-                    >= (Rows.areKeptAsInserted(load.storage())
-                            ? SavedPartition.rowsIn(
-                                    earlier.finishedBy(arrived.orElseThrow()).values())
-                            : 1));
+            long loaded = SavedPartition.rowsIn(
+                    earlier.finishedBy(arrived.orElseThrow()).values());
+            return Noted.of(load.liveRows() >= (Rows.areKeptAsInserted(load.storage()) ? loaded : 1));
         }
         if (load.mode() == LoadMode.APPEND) {
             return overlaps(name, live, load)
@@ -55,20 +53,17 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
                 .table(object.source().table())
                 .map(TableEntry::uuid)
                 .orElse(null);
+        Instant savedBy = origin != null && origin.equals(live.uuid())
+                ? request.backup().info().endedAt()
+                : null;
+        RowLoad counted = load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of()));
         return Noted.of(load.applied().isEmpty()
-                && SameRows.areIn(
-                        Rows.holderOf(name, live),
-                        load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of())),
-                        origin != null && origin.equals(live.uuid())
-                                ? request.backup().info().endedAt()
-                                : null,
-                        liveRows,
-                        session));
+                && SameRows.areIn(Rows.holderOf(name, live), counted, savedBy, liveRows, session));
     }
 
     private boolean overlaps(TableName name, Definition live, RowLoad load) {
         return liveRows.partitions(Rows.holderOf(name, live))
-                .filter(all -> TableEngine.of(live).isMergeTree())
+                .filter(all -> live.isMergeTree())
                 .map(all -> all.stream()
                         .map(Partition::id)
                         .anyMatch(id -> load.partitions().contains(id)
@@ -84,12 +79,11 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
         if (Rows.areMerged(live)) {
             return Losses.note(Losses.ofAppendingByKey(name));
         }
+        String overlap = name + " already has rows in these partitions. ";
+        String check =
+                "Steward first loads the backup's rows and compares them, and appends nothing if any row would be a duplicate.";
         return request.options().acceptsLoss()
-                ? Note.risk(
-                        name
-                                + " already has rows in these partitions. Rows of the backup that are already there will be duplicated.")
-                : Note.info(
-                        name
-                                + " already has rows in these partitions. Steward first loads the backup's rows and compares them, and appends nothing if any row would be a duplicate.");
+                ? Note.risk(overlap + "Rows of the backup that are already there will be duplicated.")
+                : Note.info(overlap + check);
     }
 }

@@ -16,6 +16,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a live table has the rows of a backup and no others. Where that cannot be proved, the answer is no. */
@@ -42,17 +44,11 @@ final class SameRows {
         if (!canBeFingerprinted(load.storage(), load.source().hashed(), load.slices())) {
             return false;
         }
-        return (whole ? liveRows.checksumIfSmall(holder) : Optional.<RowChecksum>empty())
-                .map(live -> (Rows.areThinnedByMerges(load.storage())
-                                || live.rows() == SavedPartition.rowsIn(load.slices()))
-                        && live.fingerprint()
-                                == SavedPartition.fingerprintOf(load.slices()).orElseThrow())
-                .orElseGet(() -> haveFingerprintOf(
-                        load.slices(),
-                        holder,
-                        load.storage(),
-                        Partition.filterOf(whole ? List.of() : load.partitions()),
-                        session));
+        Definition table = load.storage();
+        Optional<RowChecksum> known = whole ? liveRows.checksumIfSmall(holder) : Optional.empty();
+        Sql filter = Partition.filterOf(whole ? List.of() : load.partitions());
+        return known.map(live -> match(load.slices(), table, live::rows, live::fingerprint))
+                .orElseGet(() -> haveFingerprintOf(load.slices(), holder, table, filter, session));
     }
 
     /** A fingerprint that leaves a column out would not show a change to it. */
@@ -62,12 +58,20 @@ final class SameRows {
 
     static boolean haveFingerprintOf(
             List<SavedPartition> slices, TableName holder, Definition table, Sql filter, Session session) {
-        return (Rows.areThinnedByMerges(table)
-                        || RowChecksum.of(holder, table, List.of(), filter, session)
-                                        .rows()
-                                == SavedPartition.rowsIn(slices))
-                && RowChecksum.of(holder, table, Rows.storedColumns(table), filter, session)
-                                .fingerprint()
+        Function<List<String>, RowChecksum> checksum =
+                columns -> RowChecksum.of(holder, table, columns, filter, session);
+        return match(
+                slices,
+                table,
+                () -> checksum.apply(List.of()).rows(),
+                () -> checksum.apply(Rows.storedColumns(table)).fingerprint());
+    }
+
+    /** The rows are counted first, which is much cheaper. */
+    private static boolean match(
+            List<SavedPartition> slices, Definition table, LongSupplier rows, LongSupplier fingerprint) {
+        return (Rows.areThinnedByMerges(table) || rows.getAsLong() == SavedPartition.rowsIn(slices))
+                && fingerprint.getAsLong()
                         == SavedPartition.fingerprintOf(slices).orElseThrow();
     }
 }

@@ -15,12 +15,8 @@ import java.util.stream.Collectors;
 
 /** The lines of a ledger that are about one staged table. Its name is made of a UUID, so no two are alike. */
 public record LoadLedger(Ledger ledger, TableName staged) {
-    /** By partition. None once they have been declared void. */
-    public Map<String, SavedPartition> finished() {
-        return finishedIn(lines());
-    }
 
-    /** What is {@link #finished} of every table in a ledger, by the name under which it was staged. */
+    /** The finished partitions of every table in a ledger, by the name under which it was staged. None once they have been declared void. */
     public static Map<String, Map<String, SavedPartition>> finishedByTable(Ledger ledger) {
         return ledger.lines().stream()
                 .collect(groupingBy(
@@ -39,7 +35,8 @@ public record LoadLedger(Ledger ledger, TableName staged) {
 
     /** Whether the table is complete and has passed its checks. */
     boolean isReady() {
-        return lines().stream()
+        return ledger.lines().stream()
+                .filter(line -> line.path("aside").asText().equals(staged.table()))
                 .reduce((earlier, later) -> later)
                 .filter(line -> line.has("checked"))
                 .isPresent();
@@ -61,12 +58,6 @@ public record LoadLedger(Ledger ledger, TableName staged) {
 
     public void checked() {
         add(JsonWriter.object().put("checked", true));
-    }
-
-    private List<JsonNode> lines() {
-        return ledger.lines().stream()
-                .filter(line -> line.path("aside").asText().equals(staged.table()))
-                .toList();
     }
 
     private void add(ObjectNode line) {

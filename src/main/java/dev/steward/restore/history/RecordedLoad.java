@@ -37,21 +37,20 @@ public record RecordedLoad(
     public static List<RecordedLoad> allOf(JournalEntry entry) {
         Map<TableName, UUID> created = createdBy(entry);
         var publishing = new HashMap<TableName, StepRecord>();
-        entry.steps().stream()
-                .filter(step -> step.facts() instanceof RowFacts)
-                .forEach(step ->
-                        step.facts().swapNames().ifPresent(names -> publishing.putIfAbsent(names.aside(), step)));
+        for (StepRecord step : entry.steps()) {
+            if (step.facts() instanceof RowFacts rows) {
+                publishing.putIfAbsent(rows.names().aside(), step);
+            }
+        }
         var loads = new ArrayList<RecordedLoad>();
         for (StepRecord step : entry.steps()) {
             if (step.facts() instanceof PreparationFacts.LoadRows load) {
-                Optional.ofNullable(load.incoming().uuid())
-                        .or(() -> Optional.ofNullable(created.get(load.names().aside())))
-                        .ifPresent(uuid -> loads.add(new RecordedLoad(
-                                entry,
-                                load,
-                                step.isDone(),
-                                uuid,
-                                Optional.ofNullable(publishing.get(load.names().aside())))));
+                TableName aside = load.names().aside();
+                UUID uuid = load.incoming().uuid() != null ? load.incoming().uuid() : created.get(aside);
+                if (uuid != null) {
+                    loads.add(new RecordedLoad(
+                            entry, load, step.isDone(), uuid, Optional.ofNullable(publishing.get(aside))));
+                }
             }
         }
         return loads;
@@ -86,12 +85,8 @@ public record RecordedLoad(
         return facts.mode() == mode;
     }
 
-    public LoadLedger ledger(Journal journal) {
-        return new LoadLedger(journal.ledger(facts.ledger()), names().aside());
-    }
-
     public boolean isReady(Journal journal) {
-        return done || ledger(journal).isReady();
+        return done || new LoadLedger(journal.ledger(facts.ledger()), names().aside()).isReady();
     }
 
     /** The signature of the live table when these rows had arrived. Empty if the run was cut off before it could record that. */
@@ -112,28 +107,24 @@ public record RecordedLoad(
 
     /** Whether its rows have gone into this live table, which for a view is its inner table. */
     public boolean hasReached(FoundTable live, Session session) {
-        UUID liveUuid = live.definition().uuid();
-        return publishStep()
-                .filter(step -> {
-                    if (step.facts() instanceof RowFacts.MoveRows moved) {
-                        return Objects.equals(moved.uuid(), liveUuid)
-                                && new RecordedMove(entry, step, moved).hasMovedRows(session)
-                                && findStaged(session).isEmpty();
-                    }
-                    if (step.facts() instanceof RowFacts.ReplacePartitions moved) {
-                        return step.isDone()
-                                && moved.replacement()
-                                        .outgoing()
-                                        .is(FoundTable.at(Rows.holderOf(live.name(), live.definition()), session));
-                    }
-                    return uuid.equals(liveUuid);
-                })
-                .isPresent();
+        StepRecord step = publishStep.orElse(null);
+        if (step == null) {
+            return false;
+        }
+        if (step.facts() instanceof RowFacts.MoveRows moved) {
+            return Objects.equals(moved.uuid(), live.uuid())
+                    && new RecordedMove(entry, step, moved).hasMovedRows(session)
+                    && findStaged(session).isEmpty();
+        }
+        if (step.facts() instanceof RowFacts.ReplacePartitions moved) {
+            TableName holder = Rows.holderOf(live.name(), live.definition());
+            return step.isDone() && moved.replacement().outgoing().is(FoundTable.at(holder, session));
+        }
+        return uuid.equals(live.uuid());
     }
 
     /** The table, while it still has the name under which it was staged. */
     public Optional<FoundTable> findStaged(Session session) {
-        return FoundTable.at(names().aside(), session)
-                .filter(found -> uuid.equals(found.definition().uuid()));
+        return FoundTable.at(names().aside(), uuid, session);
     }
 }

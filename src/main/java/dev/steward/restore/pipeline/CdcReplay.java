@@ -76,18 +76,17 @@ final class CdcReplay {
         var newest = new HashMap<CdcTable, Instant>();
         for (int from = 0; from < tables.size(); from += ManyTables.SCANNED_AT_ONCE) {
             var queries = new HashMap<CdcTable, Sql>();
-            tables.stream()
-                    .skip(from)
-                    .limit(ManyTables.SCANNED_AT_ONCE)
-                    .forEach(table -> time.apply(table)
-                            .ifPresent(millis -> queries.put(
-                                    table,
-                                    Sql.of(
-                                            "SELECT toInt64(ifNull(max(?), 0)) AS steward_newest FROM ? WHERE ? <= ?",
-                                            millis,
-                                            table.name(),
-                                            table.arrivedAt().orElse(millis),
-                                            start.toEpochMilli()))));
+            String newestBefore = "SELECT toInt64(ifNull(max(?), 0)) AS steward_newest FROM ? WHERE ? <= ?";
+            for (CdcTable table : tables.subList(from, Math.min(tables.size(), from + ManyTables.SCANNED_AT_ONCE))) {
+                time.apply(table)
+                        .map(millis -> Sql.of(
+                                newestBefore,
+                                millis,
+                                table.name(),
+                                table.arrivedAt().orElse(millis),
+                                start.toEpochMilli()))
+                        .ifPresent(query -> queries.put(table, query));
+            }
             Map<CdcTable, List<Long>> together = ServerFailure.unlessRejected(
                             () -> reading.listEach(queries, row -> row.number("steward_newest")))
                     .orElse(Map.of());

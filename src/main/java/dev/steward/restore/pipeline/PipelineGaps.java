@@ -129,24 +129,20 @@ public record PipelineGaps(List<Note> notes, @Nullable Rewindable rewindable) {
                 .filter(new StreamNames(List.of(table))::match)
                 .distinct()
                 .toList();
-        return Optional.of(
-                        Note.info(
-                                table + " has kept its other rows, so a rewind of " + Amounts.some(streams)
-                                        + " would load the newer rows twice. If rows that were loaded after the backup were lost too, they are still missing."))
-                .filter(note -> !streams.isEmpty());
+        String text = table + " has kept its other rows, so a rewind of " + Amounts.some(streams)
+                + " would load the newer rows twice. If rows that were loaded after the backup were lost too, they are still missing.";
+        return streams.isEmpty() ? Optional.empty() : Optional.of(Note.info(text));
     }
 
     private static Note offerOf(List<MovedStream> moved, List<MovedStream> matching) {
-        Note note = matching.isEmpty()
+        List<String> streams =
+                matching.stream().map(MovedStream::stream).distinct().toList();
+        Note note = streams.isEmpty()
                 ? Note.info(
                         "Meltano has moved " + Amounts.count(moved.size(), "bookmark")
                                 + " since the backup. None of those streams is named like a restored table. If one of them writes to it, that stream needs a rewind.")
                 : Note.warning(
-                        "Meltano's bookmarks for "
-                                + Amounts.some(matching.stream()
-                                        .map(MovedStream::stream)
-                                        .distinct()
-                                        .toList())
+                        "Meltano's bookmarks for " + Amounts.some(streams)
                                 + " have moved since the backup. Without a rewind, the rows that were loaded in that time are not loaded again.");
         return note.with(Remedy.of("", Action.REWIND_STATE));
     }

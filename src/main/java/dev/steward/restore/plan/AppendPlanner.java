@@ -1,16 +1,15 @@
 package dev.steward.restore.plan;
 
 import dev.steward.journal.Note;
+import dev.steward.journal.Step;
 import dev.steward.restore.compare.RestoreItem;
 import dev.steward.restore.compare.RowLoad;
 import dev.steward.restore.step.KeepRestoredRows;
-import dev.steward.restore.step.LiveRowsSnapshot;
 import dev.steward.restore.step.TakeSnapshot;
 import dev.steward.restore.step.load.MoveRows;
 import dev.steward.rows.Rows;
 import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
 import dev.steward.table.FoundTable;
 import java.util.List;
 
@@ -19,20 +18,15 @@ record AppendPlanner(PlanContext context) {
     ObjectSteps append(RestoreItem object, RowLoad load, StagingTable staged) {
         FoundTable holder = object.liveObject().holder(context.session());
         Definition storage = holder.definition();
-        boolean inParts = TableEngine.of(storage).isMergeTree();
+        boolean inParts = storage.isMergeTree();
         context.guard().lock(holder.name());
         // The snapshot is what the loaded rows are checked against for duplicates.
         List<String> partitions =
                 inParts && !load.partitions().contains("") && !ZoneShift.differs(load.timeZone(), context.session())
                         ? load.partitions()
                         : List.of();
-        var snapshot = new TakeSnapshot(
-                new LiveRowsSnapshot(staged.work(), holder.name(), partitions),
-                storage,
-                null,
-                null,
-                false,
-                context.guard().pause());
+        Step snapshot = TakeSnapshot.beforeAppending(
+                staged.work(), holder, partitions, context.guard().pause());
         ObjectSteps steps = ObjectSteps.snapshotting(List.of(snapshot))
                 .noted(new ReplacementChecks(context).ofInserting(object, storage));
         MoveRows move = staged.movingInto(object.liveObject().definition(), load);

@@ -6,8 +6,6 @@ import dev.steward.restore.compare.DependencyGraph;
 import dev.steward.restore.compare.RestoreItem;
 import dev.steward.restore.compare.RestoreWork;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.ParsedDefinition;
-import dev.steward.sql.TableName;
 import dev.steward.table.Dependents;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -92,8 +90,7 @@ final class CreationOrder {
     }
 
     private Optional<ObjectId> targetOf(ObjectId view) {
-        return TableName.tryParse(ParsedDefinition.of(item(view).definition()).clause("TO"))
-                .map(ObjectId::of);
+        return item(view).definition().target().map(ObjectId::of);
     }
 
     private Set<ObjectId> before(ObjectId object) {

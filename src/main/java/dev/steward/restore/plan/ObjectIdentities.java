@@ -27,7 +27,7 @@ record ObjectIdentities(PlanContext context) {
         if (replica == null) {
             return creation(object, object.definition(), object.target(), object.newUuid(), batch);
         }
-        RegisteredReplica.requireNone(object.target().table(), replica, context.session());
+        RegisteredReplica.requireNone(object.table(), replica, context.session());
         return CreateObject.of(
                 object.target(), replica, replica.uuid(), OnCluster.NONE, false, batch, context.session());
     }
@@ -35,19 +35,14 @@ record ObjectIdentities(PlanContext context) {
     /** The shape is the object's own definition, or that of its inner table. */
     CreateObject staged(RestoreItem object, Definition shape, boolean takesItsName, @Nullable CreationBatch batch) {
         UUID uuid = UUID.randomUUID();
-        TableName name = AsideNames.forObjectIn(
-                object.target().database(),
-                takesItsName ? context.databaseEngineOf(object) : "Atomic",
-                shape.kind(),
-                uuid);
+        String engine = takesItsName ? context.databaseEngineOf(object) : "Atomic";
+        TableName name = AsideNames.forObjectIn(object.target().database(), engine, shape.kind(), uuid);
         return creation(object, shape, ObjectId.of(name), uuid, batch);
     }
 
     StagingTable builtBy(CreateObject staged, RestoreItem object) {
-        return new StagingTable(
-                new SwapNames(object.target().table(), staged.id().table(), staged.cluster()),
-                staged.uuid(),
-                WorkTables.fresh());
+        var names = new SwapNames(object.table(), staged.id().table(), staged.cluster());
+        return new StagingTable(names, staged.uuid(), WorkTables.fresh());
     }
 
     private CreateObject creation(
@@ -75,16 +70,11 @@ record ObjectIdentities(PlanContext context) {
                 ? null
                 : replicated && original ? rejoiningUuid(definition).orElse(fresh) : fresh;
         if (replicated && original && table && !Replication.isManaged(database)) {
-            RegisteredReplica.requireNone(object.target().table(), definition.withUuid(uuid), context.session());
+            RegisteredReplica.requireNone(object.table(), definition.withUuid(uuid), context.session());
         }
-        return CreateObject.of(
-                name,
-                definition,
-                uuid,
-                table ? context.clusterFor(object) : context.cluster(),
-                !name.equals(object.target()),
-                batch,
-                context.session());
+        OnCluster cluster = table ? context.clusterFor(object) : context.cluster();
+        boolean staging = !name.equals(object.target());
+        return CreateObject.of(name, definition, uuid, cluster, staging, batch, context.session());
     }
 
     /** A lost replica whose Keeper path is made of its UUID finds its peers only under the old one. */

@@ -68,6 +68,10 @@ record ObjectSteps(
         return Stream.of(snapshots, staging, loads, creations, publishing).flatMap(List::stream);
     }
 
+    <T extends Step> Stream<T> of(Class<T> kind) {
+        return all().filter(kind::isInstance).map(kind::cast);
+    }
+
     private static <T> List<T> both(List<T> first, List<? extends T> second) {
         return Stream.concat(first.stream(), second.stream()).toList();
     }

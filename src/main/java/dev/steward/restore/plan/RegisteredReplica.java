@@ -50,32 +50,25 @@ final class RegisteredReplica {
                             Action.SHOW_ASIDE,
                             Action.OTHER_NAME));
         }
-        throw DroppedTable.all(session).stream()
-                .filter(dropped -> dropped.name().equals(name))
-                .findFirst()
-                .map(dropped -> new Refusal(
-                        problem + "The server keeps the dropped table, with all its rows, for another "
-                                + Times.span(dropped.timeLeft()) + ".",
-                        Remedy.of(
-                                "Undrop it on each replica, or wait until it is gone. Or restore under another name.",
-                                Action.UNDROP,
-                                Action.OTHER_NAME)))
-                .orElseGet(() -> new Refusal(
-                        problem.strip(),
-                        Remedy.of(
-                                "If that replica's data is lost, remove it with SYSTEM DROP REPLICA "
-                                        + Quote.string(entry.replica()) + " FROM ZKPATH " + Quote.string(entry.path())
-                                        + ", and restore again. Or restore under another name.",
-                                Action.OTHER_NAME)));
+        for (DroppedTable dropped : DroppedTable.all(session)) {
+            if (dropped.name().equals(name)) {
+                String kept = "The server keeps the dropped table, with all its rows, for another "
+                        + Times.span(dropped.timeLeft()) + ".";
+                String advice = "Undrop it on each replica, or wait until it is gone. Or restore under another name.";
+                throw new Refusal(problem + kept, Remedy.of(advice, Action.UNDROP, Action.OTHER_NAME));
+            }
+        }
+        String removing =
+                "SYSTEM DROP REPLICA " + Quote.string(entry.replica()) + " FROM ZKPATH " + Quote.string(entry.path());
+        String advice = "If that replica's data is lost, remove it with " + removing
+                + ", and restore again. Or restore under another name.";
+        throw new Refusal(problem.strip(), Remedy.of(advice, Action.OTHER_NAME));
     }
 
     private static Optional<TableName> holderOf(KeeperEntry entry, Session session) {
-        return ServerFailure.unlessDenied(() -> session.first(
-                        Sql.of(
-                                "SELECT database, table FROM system.replicas WHERE zookeeper_path = ? AND replica_name = ?",
-                                entry.path(),
-                                entry.replica()),
-                        row -> row.table("table")))
+        String query = "SELECT database, table FROM system.replicas WHERE zookeeper_path = ? AND replica_name = ?";
+        Sql own = Sql.of(query, entry.path(), entry.replica());
+        return ServerFailure.unlessDenied(() -> session.first(own, row -> row.table("table")))
                 .flatMap(attached -> attached)
                 .or(() -> detachedAside(session).stream()
                         .filter(aside -> FoundTable.at(aside, session)

@@ -12,8 +12,6 @@ import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
-import dev.steward.schema.ParsedDefinition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.Replicas;
@@ -25,7 +23,7 @@ import java.util.List;
 record ReplacementChecks(PlanContext context) {
     /** Parts are moved, which fires no view. Any other engine takes rows only by an insert. */
     List<Note> ofInserting(RestoreItem object, Definition storage) {
-        return !TableEngine.of(storage).isMergeTree() && context.dependents().anyFiresOn(object.target())
+        return !storage.isMergeTree() && context.dependents().anyFiresOn(object.target())
                 ? List.of(Losses.note("The rows can only be inserted into " + object.target()
                         + ", so its materialized views would process them again."))
                 : List.of();
@@ -47,7 +45,7 @@ record ReplacementChecks(PlanContext context) {
 
     /** For a live object that has rows and gets none from the backup. False if the user wants it empty. */
     Noted<Boolean> keepsRows(RestoreItem object, FoundTable holder) {
-        TableName name = object.target().table();
+        TableName name = object.table();
         if (context.options().ifNoRows() == RestoreOptions.IfNoRows.EMPTY) {
             return Noted.of(false);
         }
@@ -87,13 +85,10 @@ record ReplacementChecks(PlanContext context) {
 
     /** Of the views and dictionaries that use the object, and that the restore leaves as they are. */
     List<Note> ofDependents(RestoreItem object) {
+        Definition live = object.liveObject().definition();
         return context.dependents().untouched(object.target()).stream()
-                .flatMap(reader -> ReplacementLosses.ofDependent(
-                        reader,
-                        object.target().table(),
-                        ParsedDefinition.of(object.liveObject().definition()),
-                        ParsedDefinition.of(object.definition()))
-                        .stream())
+                .flatMap(reader ->
+                        ReplacementLosses.ofDependent(reader, object.table(), live, object.definition()).stream())
                 .toList();
     }
 

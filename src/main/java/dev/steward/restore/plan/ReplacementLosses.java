@@ -15,6 +15,7 @@ import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Finds what a table's new definition would destroy or break. */
@@ -57,31 +58,28 @@ final class ReplacementLosses {
     }
 
     /** For a view or dictionary that uses the table. This goes by names and types alone; the swap asks the server too. */
-    static List<Note> ofDependent(
-            LiveObject dependent, TableName name, ParsedDefinition before, ParsedDefinition after) {
+    static List<Note> ofDependent(LiveObject dependent, TableName name, Definition live, Definition wanted) {
+        Map<String, ParsedDefinition.Column> before = ParsedDefinition.of(live).columns();
+        Map<String, ParsedDefinition.Column> after = ParsedDefinition.of(wanted).columns();
         var problems = new ArrayList<String>();
         boolean fires = dependent.definition().kind() == ObjectKind.MATERIALIZED_VIEW;
         List<String> gone = dependent.definition().tokens().stream()
                 .filter(Token::isName)
                 .map(Token::value)
-                .filter(column ->
-                        before.columns().containsKey(column) && !after.columns().containsKey(column))
+                .filter(column -> before.containsKey(column) && !after.containsKey(column))
                 .distinct()
                 .toList();
         if (!gone.isEmpty()) {
             problems.add(dependent.name() + " uses " + String.join(", ", gone) + ", which the restored " + name
                     + " lacks" + (fires ? ", so inserts may fail." : "."));
         }
-        ParsedDefinition own = ParsedDefinition.of(dependent.definition());
-        if (fires && TableName.tryParse(own.clause("TO")).equals(Optional.of(name))) {
-            own.columns().forEach((column, written) -> {
-                ParsedDefinition.Column target = after.columns().get(column);
+        if (fires && dependent.definition().target().equals(Optional.of(name))) {
+            ParsedDefinition.of(dependent.definition()).columns().forEach((column, written) -> {
+                ParsedDefinition.Column target = after.get(column);
                 if (target != null
                         && !target.type().equals(written.type())
                         && !target.type()
-                                .equals(before.columns()
-                                        .getOrDefault(column, target)
-                                        .type())) {
+                                .equals(before.getOrDefault(column, target).type())) {
                     problems.add(
                             dependent.name() + " writes " + column + " as " + written.type() + ", and the restored "
                                     + name + " has it as " + target.type() + ", so inserts may fail or change.");

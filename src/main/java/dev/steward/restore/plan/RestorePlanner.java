@@ -26,12 +26,11 @@ import dev.steward.restore.step.load.LoadChecks;
 import dev.steward.restore.step.load.LoadRows;
 import dev.steward.restore.step.load.ReleaseTtl;
 import dev.steward.schema.AsideNames;
+import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.schema.ReplaySettings;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
 import dev.steward.table.Replication;
 import java.util.ArrayList;
@@ -94,7 +93,7 @@ public final class RestorePlanner {
             byLevel.addAll(inPhases(level, List.of(ObjectSteps::creations, ObjectSteps::publishing)));
             views.takeDue().forEach((view, check) -> {
                 // It must run even if the source has failed, to take the view away again.
-                subjects.put(check, new Subject(view.toString(), Set.of()));
+                subjects.put(check, Subject.of(view));
                 byLevel.add(check);
             });
             all.addAll(level);
@@ -121,11 +120,8 @@ public final class RestorePlanner {
             return ObjectSteps.creating(creation(object, batch));
         }
         if (object.target().isGlobal()) {
-            return ObjectSteps.NONE.then(ReplaceGlobal.of(
-                    object.target(),
-                    object.live(),
-                    context.withSecrets(object, object.definition()),
-                    context.cluster()));
+            Definition wanted = context.withSecrets(object, object.definition());
+            return ObjectSteps.NONE.then(ReplaceGlobal.of(object.target(), object.live(), wanted, context.cluster()));
         }
         return ViewReplacer.isFor(object)
                 ? new ViewReplacer(context).withoutRows(object)
@@ -133,11 +129,12 @@ public final class RestorePlanner {
     }
 
     private FilledTable loading(RestoreItem object, RowLoad load, CreationBatch batch) {
-        RecordedLoad resumed = load.resumed();
+
         var creating = new ArrayList<Step>();
         var notes = new ArrayList<Note>();
         StagingTable table;
-        if (resumed != null) {
+        if (load.resumed() != null) {
+            RecordedLoad resumed = load.resumed().earlier();
             notes.add(Note.info("This goes on with the rows of " + object.target() + " that entry "
                     + resumed.entry().id() + " had loaded. A partition that it left unfinished is loaded again."));
             table = new StagingTable(resumed.names(), resumed.uuid(), WorkTables.fresh());
@@ -149,11 +146,9 @@ public final class RestorePlanner {
         if (!table.names().asideDatabase().equals(AsideNames.DATABASE)) {
             notes.addAll(Losses.notes(RowPolicyExposure.of(table.names(), load.storage(), context.session())));
         }
-        var checks = new LoadChecks(context.options(), load, object.target().table(), table.work());
-        return new FilledTable(
-                table,
-                ObjectSteps.loading(creating, new LoadRows(table.names(), table.uuid(), checks, loads))
-                        .noted(notes));
+        var checks = new LoadChecks(context.options(), load, object.table(), table.work());
+        var loading = new LoadRows(table.names(), table.uuid(), checks, loads);
+        return new FilledTable(table, ObjectSteps.loading(creating, loading).noted(notes));
     }
 
     /** The rows are there already. What is left is to decide about their TTL, which has been held. */
@@ -162,7 +157,7 @@ public final class RestorePlanner {
         Noted<List<Step>> releasing = ReleaseTtl.of(
                 rows.names().aside(),
                 rows.storage(),
-                object.target().table(),
+                object.table(),
                 context.cluster(),
                 context.options(),
                 context.session());
@@ -171,7 +166,7 @@ public final class RestorePlanner {
 
     /** Otherwise the other replicas would show a table that lacks most of its rows. */
     private List<Step> reachingReplicas(RestoreItem object, IncomingRows rows, StagingTable staged) {
-        if (!takesItsName(object) || TableEngine.of(rows.storage()).family() != TableEngine.Family.REPLICATED) {
+        if (!takesItsName(object) || !rows.storage().isReplicated()) {
             return List.of();
         }
         Reach reach = context.reachOf(object);
@@ -214,14 +209,12 @@ public final class RestorePlanner {
      */
     private boolean mayPrecede(RestoreItem view, RestoreItem source) {
         IncomingRows rows = source.rows();
-        return (rows == null
-                        || takesItsName(source)
-                        || TableEngine.of(rows.storage()).isMergeTree())
+        return (rows == null || takesItsName(source) || rows.storage().isMergeTree())
                 && !(needsItsSource(view) && Replication.isManaged(context.databaseEngineOf(view)));
     }
 
     private boolean needsItsSource(RestoreItem view) {
-        return !ParsedDefinition.of(view.definition()).clause("TO").isEmpty()
+        return !view.definition().clause("TO").isEmpty()
                 && !ReplaySettings.createsViewsWithoutSource(context.session());
     }
 
@@ -255,12 +248,9 @@ public final class RestorePlanner {
 
     private static List<Note> onKeptUuid(RestoreItem object, ObjectSteps steps) {
         UUID saved = object.definition().uuid();
-        return saved != null
-                        && steps.all()
-                                .anyMatch(
-                                        step -> step instanceof CreateObject creation && saved.equals(creation.uuid()))
-                ? List.of(Note.info(object.target() + " keeps its UUID, because its Keeper path is made of it."))
-                : List.of();
+        boolean keeps = saved != null && steps.of(CreateObject.class).anyMatch(step -> saved.equals(step.uuid()));
+        String text = object.target() + " keeps its UUID, because its Keeper path is made of it.";
+        return keeps ? List.of(Note.info(text)) : List.of();
     }
 
     /** The first phase of all objects, then the second, and so on. */

@@ -1,7 +1,9 @@
 package dev.steward.restore.plan;
 
 import dev.steward.clickhouse.Reach;
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
 import dev.steward.clickhouse.Topology;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
@@ -20,7 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.Function;
 
 /** Keeps a statement that runs on several nodes from meeting rows that reach only one. The notes must pass {@link Losses#require}. */
 record ShardChecks(PlanContext context) {
@@ -70,25 +72,16 @@ record ShardChecks(PlanContext context) {
         if (!replaces && (chosen || (byDatabase && object.isAppended()))) {
             return;
         }
-        throw new Refusal(
-                "The backup's rows of " + object.target() + " would reach only this server, but "
-                        + (replaces
-                                ? "the table would be replaced on"
-                                : object.live() == null ? "the table would be created on" : "the restore is meant for")
-                        + " every node of " + reach.words() + ".",
-                !byDatabase
-                        ? Remedy.of(
-                                "Restore the whole cluster, so that each shard gets its own rows. Or restore only the definition.",
-                                Action.WHOLE_CLUSTER,
-                                Action.SCHEMA_ONLY)
-                        : replaces
-                                ? Remedy.of(
-                                        "Append the rows that are missing, or restore the table into a database that is not Replicated.",
-                                        Action.APPEND,
-                                        Action.OTHER_NAME)
-                                : Remedy.of(
-                                        "Restore the definition first. Then append the rows to the whole cluster.",
-                                        Action.SCHEMA_ONLY));
+        String other = object.isNew() ? "the table would be created on" : "the restore is meant for";
+        String problem = "The backup's rows of " + object.target() + " would reach only this server, but "
+                + (replaces ? "the table would be replaced on" : other) + " every node of " + reach.words() + ".";
+        if (!byDatabase) {
+            String advice =
+                    "Restore the whole cluster, so that each shard gets its own rows. Or restore only the definition.";
+            throw new Refusal(problem, Remedy.of(advice, Action.WHOLE_CLUSTER, Action.SCHEMA_ONLY));
+        }
+        String inTwoSteps = "Restore the definition first. Then append the rows to the whole cluster.";
+        throw new Refusal(problem, replaces ? Replicas.APPEND_OR_ELSEWHERE : Remedy.of(inTwoSteps, Action.SCHEMA_ONLY));
     }
 
     private boolean losesRowsElsewhere(RestoreItem object, Reach reach) {
@@ -101,31 +94,21 @@ record ShardChecks(PlanContext context) {
 
     /** Where the other shards' macros cannot be read, only the usual macro is trusted. */
     private boolean differsByShard(String path, Reach reach) {
-        var macros = new TreeMap<Long, Map<String, String>>();
-        try {
-            context.session()
-                    .preferring(Map.of("skip_unavailable_shards", "0"))
-                    .list(
-                            Sql.of(
-                                    "SELECT _shard_num AS shard, macro, substitution FROM cluster(?, system.macros)",
-                                    reach.cluster()),
-                            row -> macros.computeIfAbsent(row.number("shard"), first -> new HashMap<>())
-                                            .put(row.string("macro"), row.string("substitution"))
-                                    == null);
-        } catch (ServerFailure unreadable) {
-            if (unreadable.isOfConnection()) {
-                throw unreadable;
-            }
+        Session session = context.session().preferring(Map.of("skip_unavailable_shards", "0"));
+        Sql query = Sql.of(
+                "SELECT _shard_num AS shard, macro, substitution FROM cluster(?, system.macros)", reach.cluster());
+        var macros = new HashMap<Long, Map<String, String>>();
+        Function<Row, Boolean> noting = row -> macros.computeIfAbsent(row.number("shard"), first -> new HashMap<>())
+                        .put(row.string("macro"), row.string("substitution"))
+                == null;
+        if (ServerFailure.rejectionOf(() -> session.list(query, noting)).isPresent()) {
             return path.contains("{shard}");
         }
+        int shards = session.topology().require(reach.cluster()).shards().size();
         return macros.values().stream()
                         .map(own -> Topology.expand(path, own))
                         .distinct()
                         .count()
-                == context.session()
-                        .topology()
-                        .require(reach.cluster())
-                        .shards()
-                        .size();
+                == shards;
     }
 }

@@ -14,12 +14,15 @@ import dev.steward.restore.step.create.CreateObject;
 import dev.steward.restore.step.replace.Replacement;
 import dev.steward.restore.step.replace.ReplacementPreconditions;
 import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveObject;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Plans the replacement of a live table, view or dictionary by a swap, or of some of its rows in place. */
 final class TableReplacer {
@@ -51,36 +54,21 @@ final class TableReplacer {
     /** With rows that are in a staged table by then. */
     ObjectSteps withRows(RestoreItem object, IncomingRows rows, StagingTable staged) {
         checks.requireReplaceable(object, rows);
+        List<String> partitions = rows.mode() == LoadMode.PARTITIONS ? rows.partitions() : List.of();
         return object.isFilledInPlace()
-                ? inPlace(
-                        object,
-                        staged,
-                        rows.mode() == LoadMode.PARTITIONS ? rows.partitions() : List.of(),
-                        rows.liveRows())
+                ? inPlace(object, staged, partitions, rows.liveRows())
                 : swapping(object, staged, false, rows.liveRows());
     }
 
     /** Replaces these partitions, or else all, in the live table or in the view's inner table. */
     ObjectSteps inPlace(RestoreItem object, StagingTable staged, List<String> partitions, long liveRows) {
         FoundTable holder = object.liveObject().holder(session);
-        Replacement moves = Replacement.of(
-                staged.work(),
-                staged.names(),
-                holder,
-                staged.asIncoming(),
-                partitions,
-                ReplacementFacts.LiveRows.LEAVE,
-                context.options().acceptsLoss());
+        Replacement moves = replacing(holder, staged, partitions, ReplacementFacts.LiveRows.LEAVE);
+        Definition table = holder.definition();
+        var expected = ReplacementPreconditions.of(object.table(), table, table, List.of(), context.dependents());
         return ObjectSteps.noting(checks.ofOtherServersInPlace(object, holder, partitions))
                 .and(snapshotting(object, moves, holder, liveRows))
-                .then(moves.publishing(
-                        ReplacementPreconditions.of(
-                                object.target().table(),
-                                holder.definition(),
-                                holder.definition(),
-                                List.of(),
-                                context.dependents()),
-                        context.guard()));
+                .then(moves.publishing(expected, context.guard()));
     }
 
     /** Takes all rows out of an inner table, or a replicated one. */
@@ -113,19 +101,21 @@ final class TableReplacer {
                         ? " Its database has no UUIDs, so Steward cannot undo this; you would rename the tables yourself."
                         : "")));
         notes.addAll(checks.ofDependents(object));
-        boolean acceptsLoss = context.options().acceptsLoss();
-        Replacement swap =
-                Replacement.of(staged.work(), staged.names(), live, staged.asIncoming(), null, fate, acceptsLoss);
+        Replacement swap = replacing(live, staged, null, fate);
+        List<LiveObject> readers =
+                swap.acceptsLoss() ? List.of() : context.dependents().untouched(object.target());
         var expected = ReplacementPreconditions.of(
-                name,
-                live.definition(),
-                object.definition(),
-                acceptsLoss ? List.of() : context.dependents().untouched(object.target()),
-                context.dependents());
+                name, live.definition(), object.definition(), readers, context.dependents());
         return ObjectSteps.noting(notes)
                 .and(snapshotting(object, swap, live, liveRows))
                 .then(keepsRows ? List.of(swap.carrying(live.definition(), object.definition())) : List.of())
                 .then(swap.publishing(expected, context.guard()));
+    }
+
+    private Replacement replacing(
+            FoundTable live, StagingTable staged, @Nullable List<String> partitions, ReplacementFacts.LiveRows fate) {
+        boolean acceptsLoss = context.options().acceptsLoss();
+        return Replacement.of(staged.work(), staged.names(), live, staged.asIncoming(), partitions, fate, acceptsLoss);
     }
 
     /** With a note on what becomes of the live rows. */
@@ -133,12 +123,9 @@ final class TableReplacer {
         Optional<TableName> earlier = context.earlierSnapshot().apply(replacement, live.definition());
         ObjectSteps steps = ObjectSteps.snapshotting(
                 replacement.takingSnapshot(live.definition(), earlier.orElse(null), context.guard(), session));
-        String place = (replacement.scope().isEmpty()
-                        ? ""
-                        : replacement.scope().size() == 1
-                                ? "partition " + replacement.scope().get(0) + " of "
-                                : "the partitions " + Amounts.some(replacement.scope()) + " of ")
-                + replacement.names().name();
+        List<String> scope = replacement.scope();
+        String partitions = (scope.size() == 1 ? "partition " : "the partitions ") + Amounts.some(scope) + " of ";
+        String place = (scope.isEmpty() ? "" : partitions) + replacement.names().name();
         String rows = Amounts.count(liveRows, "live row") + " of " + place;
         if (replacement.liveRows() == ReplacementFacts.LiveRows.KEPT) {
             return steps.noted(
@@ -154,12 +141,12 @@ final class TableReplacer {
         if (!Rows.areIn(live.definition())) {
             return steps;
         }
+        String later = " Rows that are inserted after you confirm stay in the table.";
         return steps.noted(
                 liveRows == 0
-                        ? Note.info("There are no rows in " + place
-                                + " now. Rows that are inserted after you confirm stay in the table.")
-                        : Note.warning(
-                                "The " + rows
-                                        + " will leave the table, including any that are newer than the backup. They are set aside until you purge them. Rows that are inserted after you confirm stay in the table."));
+                        ? Note.info("There are no rows in " + place + " now." + later)
+                        : Note.warning("The " + rows
+                                + " will leave the table, including any that are newer than the backup. They are set aside until you purge them."
+                                + later));
     }
 }

@@ -14,7 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.LongSupplier;
 
 /** Plans the check of each new materialized view whose source is new too, for the moment when both are in place. */
 final class ViewChecks {
@@ -45,24 +45,16 @@ final class ViewChecks {
     private Step checkOf(RestoreItem view) {
         ObjectId source = order.newSourceOf(view).orElseThrow().target();
         if (order.awaitedBy(view).isEmpty()) {
-            return new FindMissedInserts(
-                    view.target().table(),
-                    source.table(),
-                    () -> stepsOf(source, LoadRows.class)
-                            .mapToLong(LoadRows::rowsLoaded)
-                            .sum());
+            ObjectSteps filling = requireNonNull(planned.get(source));
+            LongSupplier rows = () ->
+                    filling.of(LoadRows.class).mapToLong(LoadRows::rowsLoaded).sum();
+            return new FindMissedInserts(view.table(), source.table(), rows);
         }
-        CreateObject creation = stepsOf(view.target(), CreateObject.class)
+        CreateObject creation = requireNonNull(planned.get(view.target()))
+                .of(CreateObject.class)
                 .filter(step -> !step.staging())
                 .findFirst()
                 .orElseThrow();
         return new CheckViewQuery(creation, source.table(), order.awaitedBy(view));
-    }
-
-    private <T extends Step> Stream<T> stepsOf(ObjectId object, Class<T> kind) {
-        return requireNonNull(planned.get(object))
-                .all()
-                .filter(kind::isInstance)
-                .map(kind::cast);
     }
 }

@@ -18,8 +18,6 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.ParsedDefinition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.PausedView;
@@ -64,32 +62,23 @@ public final class ViewReplacer {
         boolean kept = keeping.value();
         ObjectSteps steps = ObjectSteps.noting(keeping.notes());
         if (canBeAltered(object)
-                && (kept
-                        || !hasRows
-                        || TableEngine.of(holders.get(0).definition()).isMergeTree())) {
-            return steps.and(altering(object))
-                    .and(
-                            hasRows && !kept
-                                    ? new TableReplacer(context).emptying(object, holders.get(0))
-                                    : ObjectSteps.NONE);
+                && (kept || !hasRows || holders.get(0).definition().isMergeTree())) {
+            steps = steps.and(altering(object));
+            return hasRows && !kept ? steps.and(new TableReplacer(context).emptying(object, holders.get(0))) : steps;
         }
-        return steps.and(recreating(
-                object,
-                (aside, successor) -> !kept
-                        ? List.of()
-                        : List.of(new CarryRows(
-                                live.name(),
-                                Rows.holderOf(aside.names().aside(), live.definition()),
-                                Rows.holderOf(live.name(), successor),
-                                Rows.sharedColumns(live.definition(), successor),
-                                false))));
+        return steps.and(recreating(object, (aside, successor) -> {
+            TableName from = Rows.holderOf(aside.names().aside(), live.definition());
+            TableName to = Rows.holderOf(live.name(), successor);
+            List<String> columns = Rows.sharedColumns(live.definition(), successor);
+            return kept ? List.of(new CarryRows(live.name(), from, to, columns, false)) : List.of();
+        }));
     }
 
     /** With rows that are in a staged table by then. */
     ObjectSteps withRows(RestoreItem object, IncomingRows rows, StagingTable staged) {
         checks.requireReplaceable(object, rows);
         boolean inPlace = canBeAltered(object)
-                && TableEngine.of(rows.storage()).isMergeTree()
+                && rows.storage().isMergeTree()
                 && Presence.of(object.liveObject().holder(session).definition(), rows::storage, new LiveSchema(session))
                         == Presence.IDENTICAL;
         return inPlace
@@ -105,18 +94,17 @@ public final class ViewReplacer {
     }
 
     private ObjectSteps altering(RestoreItem object) {
-        return object.presence() != Presence.DIFFERENT
-                ? ObjectSteps.NONE
-                : ObjectSteps.noting(checks.ofDependents(object))
-                        .noted(
-                                Note.info(
-                                        object.target()
-                                                + " gets the backup's query in place, and misses no insert. The journal keeps the query that it has now."))
-                        .then(new ModifyQuery(
-                                object.target().table(),
-                                object.liveObject().definition(),
-                                context.withSecrets(object, object.definition()),
-                                context.clusterFor(object)));
+        if (object.presence() != Presence.DIFFERENT) {
+            return ObjectSteps.NONE;
+        }
+        Definition live = object.liveObject().definition();
+        Definition wanted = context.withSecrets(object, object.definition());
+        return ObjectSteps.noting(checks.ofDependents(object))
+                .noted(
+                        Note.info(
+                                object.target()
+                                        + " gets the backup's query in place, and misses no insert. The journal keeps the query that it has now."))
+                .then(new ModifyQuery(object.table(), live, wanted, context.clusterFor(object)));
     }
 
     private ObjectSteps recreating(RestoreItem object, BiFunction<SetAside, Definition, List<Step>> filling) {
@@ -124,20 +112,18 @@ public final class ViewReplacer {
         checks.requireAllReplicas(object);
         SetAside aside = SetAside.of(live, context.databaseEngineOf(object), context.clusterFor(object));
         CreateObject successor = new ObjectIdentities(context).inPlace(object, null);
+        Definition wanted = successor.definition().withUuid(successor.uuid());
         boolean missesInserts = live.definition().kind() == ObjectKind.TABLE || PausedView.isNeeded(live.definition());
         return ObjectSteps.noting(checks.ofDependents(object))
                 .noted(missesInserts ? List.of(Losses.note(gapIn(live.name()))) : List.of())
                 .noted(Note.info("The live " + live.name() + " is kept as "
                         + aside.names().aside() + " until you purge it."))
                 .then(
-                        successor.definition().kind() == ObjectKind.MATERIALIZED_VIEW
-                                ? List.of(new TryQuery(
-                                        live.name(),
-                                        ParsedDefinition.of(successor.definition())
-                                                .clause("AS")))
+                        wanted.kind() == ObjectKind.MATERIALIZED_VIEW
+                                ? List.of(new TryQuery(live.name(), wanted.clause("AS")))
                                 : List.of())
                 .then(aside, new CreateInPlace(successor))
-                .then(filling.apply(aside, successor.definition().withUuid(successor.uuid())))
+                .then(filling.apply(aside, wanted))
                 .then(aside.detachStep());
     }
 }

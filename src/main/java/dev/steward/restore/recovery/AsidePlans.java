@@ -67,17 +67,16 @@ public final class AsidePlans {
         String rows = own.stream().anyMatch(table -> table.rows() == AsideTable.UNKNOWN)
                 ? "their rows"
                 : Amounts.count(own.stream().mapToLong(AsideTable::rows).sum(), "row");
-        notes.add(
-                tables.isEmpty()
-                        ? Note.info("Nothing is set aside.")
-                        : Note.risk(
-                                own.isEmpty()
-                                        ? (ofRepairs
-                                                ? "The rows that were put back stay in the live table, and the repair can no longer be undone."
-                                                : "The appended rows stay in the live table, and the append can no longer be undone.")
-                                        : "This deletes " + rows + " for good. The "
-                                                + (ofRepairs ? "repair" : "restore")
-                                                + " that set them aside can no longer be undone."));
+        String copies = ofRepairs
+                ? "The rows that were put back stay in the live table, and the repair can no longer be undone."
+                : "The appended rows stay in the live table, and the append can no longer be undone.";
+        if (tables.stream().allMatch(table -> table.content() == AsideTable.Content.STAGED)) {
+            copies =
+                    "This deletes what an unfinished restore has staged, so that restore must begin again. No live table changes.";
+        }
+        String deleted = "This deletes " + rows + " for good. The " + (ofRepairs ? "repair" : "restore")
+                + " that set them aside can no longer be undone.";
+        notes.add(tables.isEmpty() ? Note.info("Nothing is set aside.") : Note.risk(own.isEmpty() ? copies : deleted));
         return plan("Purge", tables, notes, steps);
     }
 
@@ -99,12 +98,8 @@ public final class AsidePlans {
                             + cluster.name() + ".",
                     Remedy.of("Take the names from the list.", Action.SHOW_ASIDE));
         }
-        return ClusterPlan.of(
-                "Purge " + Amounts.count(names.size(), "table") + " on cluster " + cluster.name(),
-                plans,
-                Map.of(),
-                List.of(),
-                session);
+        String title = "Purge " + Amounts.count(names.size(), "table") + " on cluster " + cluster.name();
+        return ClusterPlan.of(title, plans, Map.of(), List.of(), session);
     }
 
     public Plan open(AsideTable table) {
@@ -116,22 +111,14 @@ public final class AsidePlans {
                     "To see its definition, run: SHOW CREATE TABLE " + table.name());
         }
         var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.ofOpening(table.names(), session)));
-        notes.add(Note.info("Read its rows from "
-                        + Amounts.some(holders.stream().map(FoundTable::name).toList())
-                        + ".")
-                .with(Remedy.of(
-                        "Close it when you are done.",
-                        Action.CLOSE_ASIDE,
-                        table.name().toString())));
+        String readable = Amounts.some(holders.stream().map(FoundTable::name).toList());
+        Remedy closing = Remedy.of(
+                "Close it when you are done.", Action.CLOSE_ASIDE, table.name().toString());
+        notes.add(Note.info("Read its rows from " + readable + ".").with(closing));
         List<FoundTable> closed =
                 holders.stream().filter(holder -> !holder.attached()).toList();
-        return plan(
-                "Open",
-                List.of(table),
-                notes,
-                closed.isEmpty()
-                        ? List.of()
-                        : List.of(new OpenAside(table.names(), closed, DeactivationState.of(found.definition()))));
+        Step opening = new OpenAside(table.names(), closed, DeactivationState.of(found.definition()));
+        return plan("Open", List.of(table), notes, closed.isEmpty() ? List.of() : List.of(opening));
     }
 
     public Plan close(AsideTable table) {
@@ -147,13 +134,8 @@ public final class AsidePlans {
                         ? "No query can read it afterwards. It can be opened again."
                         : table.name() + " is closed already.");
         WorkTables work = workOf(table).stream().findFirst().orElse(null);
-        return plan(
-                "Close",
-                List.of(table),
-                List.of(note),
-                table.open()
-                        ? List.of(new DetachAside(table.names(), DeactivationState.of(found.definition()), work))
-                        : List.of());
+        Step closing = new DetachAside(table.names(), DeactivationState.of(found.definition()), work);
+        return plan("Close", List.of(table), List.of(note), table.open() ? List.of(closing) : List.of());
     }
 
     private Noted<Step> dropping(AsideTable table) {
@@ -164,11 +146,10 @@ public final class AsidePlans {
         if (!reach.isOneNode()
                 && found.holders(session).stream()
                         .anyMatch(holder -> Replicas.haveOtherRows(reach, holder.definition()))) {
+            String others =
+                    ". The other nodes have rows of their own in it, and Steward has counted only those on this node.";
             return Noted.of(
-                    drop,
-                    Losses.note(
-                            table.name() + " would be dropped on every node of " + reach.words()
-                                    + ". The other nodes have rows of their own in it, and Steward has counted only those on this node."));
+                    drop, Losses.note(table.name() + " would be dropped on every node of " + reach.words() + others));
         }
         return !found.attached() && PausedView.isNeeded(found.definition()) && isFed(found)
                 ? Noted.of(

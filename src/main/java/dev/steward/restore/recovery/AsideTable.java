@@ -15,6 +15,7 @@ import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.ServerSideFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.StatementsStep;
+import dev.steward.restore.step.WorkTables;
 import dev.steward.restore.step.aside.DetachAside;
 import dev.steward.schema.AsideNames;
 import dev.steward.sql.OnCluster;
@@ -55,7 +56,7 @@ public record AsideTable(
     public enum Content {
         /** A whole table, view or dictionary, or some of a table's partitions. */
         REPLACED,
-        /** A table that a restore has begun to build, and that has never been live. */
+        /** A table that a restore has begun to build, or a copy that it has made, and that has never been live. */
         STAGED,
         /** A copy of rows that are in the live table, by which undo finds them there. */
         APPENDED
@@ -71,14 +72,20 @@ public record AsideTable(
                 continue;
             }
             for (StepRecord step : entry.steps()) {
-                step.facts()
-                        .leftAside()
-                        .filter(left -> !found.containsKey(left.names().aside()))
-                        .ifPresent(left -> located.computeIfAbsent(
-                                        left.names().aside(), name -> FoundTable.at(name, session))
-                                .filter(table -> isRecordedIn(step.facts(), left, table))
-                                .ifPresent(table ->
-                                        found.put(table.name(), of(table, left.names(), entry, journal, session))));
+                LeftAside left = step.facts().leftAside().orElse(null);
+                if (left != null && !found.containsKey(left.names().aside())) {
+                    located.computeIfAbsent(left.names().aside(), name -> FoundTable.at(name, session))
+                            .filter(table -> isRecordedIn(step.facts(), left, table))
+                            .ifPresent(
+                                    table -> found.put(table.name(), of(table, left.names(), entry, journal, session)));
+                }
+                if (step.facts() instanceof ServerSideFacts.Restore restore
+                        && restore.staged() != null
+                        && !step.isDone()) {
+                    for (FoundTable copy : abandonedCopies(restore.staged(), journal, session)) {
+                        found.put(copy.name(), of(copy, restore.staged().names(), entry, journal, session));
+                    }
+                }
             }
         }
         return List.copyOf(found.values());
@@ -138,8 +145,21 @@ public record AsideTable(
     /** The table as the server has it now. Refuses if it has been replaced. */
     FoundTable find(Session session) {
         return FoundTable.at(name, session)
-                .filter(found -> Objects.equals(uuid, found.definition().uuid()))
+                .filter(found -> Objects.equals(uuid, found.uuid()))
                 .orElseThrow(() -> StatementsStep.stale(name));
+    }
+
+    /** The snapshot goes with the table that the server stages. If Steward was killed before there was one, it is listed by itself. */
+    private static List<FoundTable> abandonedCopies(
+            ServerSideFacts.StagedTable staged, Journal.Contents journal, Session session) {
+        TableName aside = staged.names().aside();
+        if (stepsAt(aside, journal, session).size() > 1 || WorkTables.exists(aside, session)) {
+            return List.of();
+        }
+        var work = new WorkTables(staged.work());
+        return Stream.concat(Stream.of(work.snapshot()), work.drafts(session).stream())
+                .flatMap(copy -> FoundTable.at(copy, session).stream())
+                .toList();
     }
 
     /** The names that an entry has left empty, about which the server need not be asked. */
@@ -156,7 +176,7 @@ public record AsideTable(
 
     /** Where the journal has no UUID, a name that is made of an ID is enough. */
     private static boolean isRecordedIn(StepFacts step, LeftAside left, FoundTable table) {
-        UUID uuid = table.definition().uuid();
+        UUID uuid = table.uuid();
         return left.uuids().isEmpty()
                 ? AsideNames.isMadeOfId(table.name().table())
                         || (step instanceof ServerSideFacts.Restore && uuid != null)
@@ -165,7 +185,7 @@ public record AsideTable(
 
     private static Content contentOf(TableName aside, Journal.Contents journal, Session session) {
         if (!AsideNames.matches(aside.table())) {
-            return Content.APPENDED;
+            return stepsAt(aside, journal, session).isEmpty() ? Content.STAGED : Content.APPENDED;
         }
         boolean onlyBuilt = journal.unreadable().isEmpty()
                 && entriesOf(journal, session).stream()
@@ -185,25 +205,21 @@ public record AsideTable(
         boolean open = holders.isEmpty() ? table.attached() : holders.stream().anyMatch(FoundTable::attached);
         Optional<LeftAside> measured = stepsAt(table.name(), journal, session).stream()
                 .flatMap(facts -> facts.leftAside().stream())
-                .filter(left -> left.rows() != null
-                        && left.uuids().stream()
-                                .allMatch(uuid -> uuid.equals(table.definition().uuid())))
+                .filter(left ->
+                        left.rows() != null && left.uuids().stream().allMatch(uuid -> uuid.equals(table.uuid())))
                 .findFirst();
         boolean countable = open || holders.isEmpty();
+        long rows =
+                countable ? table.rows(session) : measured.map(LeftAside::rows).orElse(UNKNOWN);
+        long bytes = measured.map(LeftAside::bytes).orElseGet(() -> countable ? bytesIn(holders, session) : UNKNOWN);
+        Content content = contentOf(table.name(), journal, session);
         return new AsideTable(
-                table.name(),
-                table.definition().uuid(),
-                names.name(),
-                names.cluster(),
-                entry,
-                contentOf(table.name(), journal, session),
-                countable ? table.rows(session) : measured.map(LeftAside::rows).orElse(UNKNOWN),
-                measured.map(LeftAside::bytes)
-                        .orElseGet(() -> countable
-                                ? holders.stream()
-                                        .mapToLong(holder -> DetachAside.bytesOf(holder.name(), session))
-                                        .sum()
-                                : UNKNOWN),
-                open);
+                table.name(), table.uuid(), names.name(), names.cluster(), entry, content, rows, bytes, open);
+    }
+
+    private static long bytesIn(List<FoundTable> holders, Session session) {
+        return holders.stream()
+                .mapToLong(holder -> DetachAside.bytesOf(holder.name(), session))
+                .sum();
     }
 }

@@ -88,16 +88,15 @@ public final class EarlierRestores {
 
     /** A second change on top of one that is halfway would mistake restored rows for rows that a writer has inserted. */
     public void requireNoneHalfway(List<RestoreItem> objects) {
-        objects.stream()
-                .filter(object -> object.differs()
-                        && object.live() != null
-                        && begun.stream()
-                                .anyMatch(change -> ObjectId.of(change.name()).equals(object.target())))
-                .findFirst()
-                .ifPresent(object -> new Refusal(
-                                "An earlier change to " + object.target() + " was left halfway.",
-                                Remedy.of("Finish it or undo it, and then restore again.", Action.RECOVER))
-                        .raise());
+        for (RestoreItem object : objects) {
+            boolean isHalfway =
+                    begun.stream().anyMatch(change -> ObjectId.of(change.name()).equals(object.target()));
+            if (isHalfway && object.differs() && !object.isNew()) {
+                throw new Refusal(
+                        "An earlier change to " + object.target() + " was left halfway.",
+                        Remedy.of("Finish it or undo it, and then restore again.", Action.RECOVER));
+            }
+        }
     }
 
     /** Finishes the begun changes and drops the other staged tables, except those that these objects resume. */
@@ -108,7 +107,7 @@ public final class EarlierRestores {
         objects.stream()
                 .flatMap(object -> object.load().stream())
                 .flatMap(load -> Stream.ofNullable(load.resumed()))
-                .forEach(recorded -> halfway.keep(recorded.names().aside()));
+                .forEach(staged -> halfway.keep(staged.earlier().names().aside()));
         return Stream.concat(
                         begun.stream().flatMap(change -> change.finishing().stream()),
                         open.stream().flatMap(entry -> halfway.discarding(entry, concerned).stream()))

@@ -38,7 +38,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** What recorded restores and undos have left halfway. How far each change came is found on the server, by UUID. */
 final class HalfwayChanges {
@@ -109,9 +108,9 @@ final class HalfwayChanges {
             if (!hasHappened(entry, step) && work.filter(needed::add).isPresent()) {
                 DropCopies.left(work.orElseThrow(), session).ifPresent(steps::add);
             }
-            DeactivationState built = DeactivationState.known(staged.get(names.aside()));
-            FoundTable.at(names.aside(), session)
-                    .filter(found -> built.uuid() != null && built.is(Optional.of(found)) && needed.add(names.aside()))
+            UUID built = staged.get(names.aside());
+            FoundTable.at(names.aside(), built, session)
+                    .filter(found -> built != null && needed.add(names.aside()))
                     .ifPresent(found -> steps.add(
                             RecordedExchanges.mayHaveBegun(names.aside(), journal)
                                     ? new DetachAside(names, DeactivationState.of(found.definition()), null)
@@ -123,39 +122,41 @@ final class HalfwayChanges {
     /** What completes a move that has begun. Empty if no row has left the staged table, or its target is gone. */
     Optional<List<Step>> finishingMove(JournalEntry entry, StepRecord step, RowFacts.MoveRows facts) {
         SwapNames names = facts.names();
-        boolean appending = facts.appending();
+
         var work = new WorkTables(facts.work());
         Optional<FoundTable> staged = FoundTable.at(names.aside(), session);
-        Optional<FoundTable> target = FoundTable.at(names.name(), session)
-                .filter(found -> DeactivationState.known(facts.uuid()).is(Optional.of(found)));
+        Optional<FoundTable> target = FoundTable.at(names.name(), facts.uuid(), session);
         if (target.isEmpty() || !hasHappened(entry, step)) {
             return Optional.empty();
         }
         Definition live = target.orElseThrow().definition();
-        guard.lock(Rows.holderOf(names.name(), live));
-        var move = new MoveRows(
-                names,
-                staged.orElseGet(() -> FoundTable.required(Rows.holderOf(names.name(), live), session))
-                        .definition(),
-                live,
-                PartList.of(names.aside(), List.of(), session).partitions(),
-                appending,
-                work);
-        return Optional.of(Stream.concat(
-                        Stream.<Step>of(move)
-                                .filter(any -> staged.isPresent() || WorkTables.exists(work.snapshot(), session)),
-                        Stream.of(move.detachStep()).filter(detach -> appending && detach.isDue(session)))
-                .toList());
+        TableName holder = Rows.holderOf(names.name(), live);
+        guard.lock(holder);
+        Definition storage =
+                staged.orElseGet(() -> FoundTable.required(holder, session)).definition();
+        List<String> partitions = PartList.of(names.aside(), List.of(), session).partitions();
+        var move = new MoveRows(names, storage, live, partitions, facts.appending(), work);
+        var steps = new ArrayList<Step>();
+        if (staged.isPresent() || WorkTables.exists(work.snapshot(), session)) {
+            steps.add(move);
+        }
+        if (facts.appending() && move.detachStep().isDue(session)) {
+            steps.add(move.detachStep());
+        }
+        return Optional.of(steps);
     }
 
     private Optional<List<Step>> finishing(JournalEntry entry, StepRecord step, SwapNames names) {
         if (step.facts() instanceof RowFacts.Replacing recorded) {
             Replacement replacement = Replacement.recordedIn(recorded);
-            boolean stands = (replacement.isSwap() ? replacement.incoming() : replacement.outgoing())
-                    .is(FoundTable.at(replacement.holder(), session));
-            return !isDetached(entry, replacement.old(), step) && stands && replacement.hasBegun(session)
-                    ? Optional.of(replacement.finishing(dependents.dictionariesOn(ObjectId.of(names.name())), guard))
-                    : Optional.empty();
+            Optional<FoundTable> live = FoundTable.at(replacement.holder(), session);
+            if (isDetached(entry, replacement.old(), step)
+                    || !replacement.liveState().is(live)
+                    || !replacement.hasBegun(session)) {
+                return Optional.empty();
+            }
+            List<TableName> dictionaries = dependents.dictionariesOn(ObjectId.of(names.name()));
+            return Optional.of(replacement.finishing(live.orElseThrow().definition(), dictionaries, guard));
         }
         if (step.facts() instanceof RowFacts.MoveRows move) {
             return isDetached(entry, new WorkTables(move.work()).restored(), step)
@@ -173,12 +174,11 @@ final class HalfwayChanges {
     /** Whether a change has come to its end. That is its hiding of what it has set aside, where the entry has such a step. */
     private static boolean isDetached(JournalEntry entry, TableName aside, StepRecord change) {
         return entry.steps().stream()
-                        .filter(step -> step.facts() instanceof PreparationFacts.DetachAside
-                                && step.facts().usesAside(aside))
-                        .findFirst()
-                        .orElse(change)
-                        .status()
-                == StepRecord.Status.DONE;
+                .filter(step -> step.facts() instanceof PreparationFacts.DetachAside
+                        && step.facts().usesAside(aside))
+                .findFirst()
+                .orElse(change)
+                .isDone();
     }
 
     private boolean hasHappened(JournalEntry entry, StepRecord step) {
@@ -190,8 +190,8 @@ final class HalfwayChanges {
         return new RecordedMove(entry, step, move).hasMovedRows(session)
                 || (!move.appending()
                         && move.uuid() != null
-                        && DeactivationState.known(move.uuid())
-                                .is(FoundTable.at(move.names().name(), session)));
+                        && FoundTable.at(move.names().name(), move.uuid(), session)
+                                .isPresent());
     }
 
     /** A repeat goes on with the staged table under the same name, and may have begun to move its rows. */

@@ -21,7 +21,6 @@ import dev.steward.restore.step.create.ReplaceGlobal;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
-import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
@@ -83,9 +82,7 @@ final class ObjectUndo {
     Noted<List<Step>> setAside(TableName name, UUID uuid, OnCluster cluster) {
         return FoundTable.by(uuid, session)
                 // In a Memory database only the table's statement has its UUID.
-                .or(() -> FoundTable.at(name, session)
-                        .filter(found -> found.attached()
-                                && uuid.equals(found.definition().uuid())))
+                .or(() -> FoundTable.at(name, uuid, session).filter(FoundTable::attached))
                 .filter(found -> !AsideNames.matches(found.name().table()) && !leaving.contains(found.name()))
                 .map(found -> setAside(found, cluster))
                 .orElse(Noted.of(List.of()));
@@ -98,11 +95,9 @@ final class ObjectUndo {
     List<Step> bringBack(SwapNames names, DeactivationState original) {
         Optional<FoundTable> live = FoundTable.at(names.name(), session);
         if (original.is(live)) {
-            return live
-                    .filter(back -> repeated && ReinstateObject.isIncomplete(back, original))
-                    .<Step>map(back -> new ReinstateObject(names, original, back))
-                    .stream()
-                    .toList();
+            FoundTable back = live.orElseThrow();
+            boolean incomplete = repeated && ReinstateObject.isIncomplete(back, original);
+            return incomplete ? List.of(new ReinstateObject(names, original, back)) : List.of();
         }
         if (live.isPresent() && !leaving.contains(names.name())) {
             throw new Refusal("Another object has the name " + names.name() + " now.", "Rename it, and undo again.");
@@ -137,13 +132,11 @@ final class ObjectUndo {
                     "Take that ALTER back first.");
         }
         List<Step> steps = List.of(new ModifyQuery(view.name(), view.definition(), before, facts.cluster()));
-        return facts.digest().isEmpty() || facts.digest().equals(ReplaceGlobal.digestOf(view.definition()))
-                ? Noted.of(steps)
-                : Noted.of(
-                        steps,
-                        Note.risk(
-                                view.name()
-                                        + " has been altered since the restore. Undo would overwrite that change. The journal keeps the query that the view has now."));
+        boolean untouched =
+                facts.digest().isEmpty() || facts.digest().equals(ReplaceGlobal.digestOf(view.definition()));
+        String risk = view.name()
+                + " has been altered since the restore. Undo would overwrite that change. The journal keeps the query that the view has now.";
+        return untouched ? Noted.of(steps) : Noted.of(steps, Note.risk(risk));
     }
 
     Noted<List<Step>> revertGlobal(ObjectKind kind, String name, String earlierBody, String digest) {
@@ -165,13 +158,9 @@ final class ObjectUndo {
                 before == null
                         ? new ReplaceGlobal(id, live, null, OnCluster.NONE)
                         : ReplaceGlobal.of(id, live, before, OnCluster.NONE));
-        return untouched
-                ? Noted.of(steps)
-                : Noted.of(
-                        steps,
-                        Note.risk(
-                                "The " + id
-                                        + " may have been changed since the restore. Undo would overwrite that change. The journal keeps the definition that it has now."));
+        String risk = "The " + id
+                + " may have been changed since the restore. Undo would overwrite that change. The journal keeps the definition that it has now.";
+        return untouched ? Noted.of(steps) : Noted.of(steps, Note.risk(risk));
     }
 
     private Noted<List<Step>> setAside(FoundTable found, OnCluster cluster) {
@@ -196,12 +185,7 @@ final class ObjectUndo {
         if (!readers.isEmpty() && !replaced) {
             risks.add(Amounts.some(readers) + " uses " + name + ", and would stop working.");
         }
-        String engine = databaseEngines.computeIfAbsent(
-                name.database(),
-                database -> new LiveSchema(session)
-                        .database(database)
-                        .map(LiveDatabase::engine)
-                        .orElse(""));
+        String engine = databaseEngines.computeIfAbsent(name.database(), new LiveSchema(session)::engineOf);
         if (!cluster.isNone() || Replication.isManaged(engine)) {
             Replicas.whyOthersAreUnchecked(found, cluster, session).ifPresent(risks::add);
         }
@@ -238,7 +222,7 @@ final class ObjectUndo {
     }
 
     private Optional<String> newerRowsIn(FoundTable found) {
-        String signature = signatures.get(found.definition().uuid());
+        String signature = signatures.get(found.uuid());
         String consequence = " Undo would set the table aside, with those rows.";
         if (signature != null) {
             return Optional.of(found.name() + " has been written to since the restore." + consequence)

@@ -35,7 +35,6 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.ObjectKind;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
-import dev.steward.table.DeactivationState;
 import dev.steward.table.Dependents;
 import dev.steward.table.FoundTable;
 import dev.steward.table.SwapNames;
@@ -110,29 +109,29 @@ public final class RestoreUndo {
         steps.addAll(halfway.discarding(entry, any -> true));
         steps.addAll(followingOtherReplicas());
         impossible.forEach(refusal -> notes.add(Note.risk(refusal.problem())));
-        notes.add(Note.info(
-                steps.isEmpty()
-                        ? "Nothing is left to undo of entry " + entry.id() + " (" + entry.title() + ")."
-                        : isRepair
-                                ? "The repaired partitions are set aside as they are now, until you purge them."
-                                : entry.hasOnly(AccessFacts.class::isInstance)
-                                        ? "Accounts that the restore has created are dropped. The others get their earlier grants and settings back."
-                                        : "No table that was ever live is dropped: what was restored is set aside."));
+        notes.add(Note.info(summary()));
         steps.stream()
                 .filter(step -> step instanceof SetAside || step instanceof WorkTableStep)
                 .findFirst()
-                .ifPresent(first -> steps.add(
-                        0,
-                        new WorkDatabase(
-                                first instanceof SetAside aside ? aside.names().cluster() : OnCluster.NONE)));
-        Plan plan = new Plan(
-                        entry.title(),
-                        session.serverId(),
-                        CheckCluster.after(steps),
-                        notes.stream().distinct().toList())
+                .map(first -> first instanceof SetAside aside ? aside.names().cluster() : OnCluster.NONE)
+                .ifPresent(cluster -> steps.add(0, new WorkDatabase(cluster)));
+        List<Note> shown = notes.stream().distinct().toList();
+        Plan plan = new Plan(entry.title(), session.serverId(), CheckCluster.after(steps), shown)
                 .guardedBy(guard)
                 .settling(attempts.stream().map(JournalEntry::id).toList());
         return impossible.isEmpty() ? plan : plan.leaving(impossible.get(0));
+    }
+
+    private String summary() {
+        if (steps.isEmpty()) {
+            return "Nothing is left to undo of entry " + entry.id() + " (" + entry.title() + ").";
+        }
+        if (isRepair) {
+            return "The repaired partitions are set aside as they are now, until you purge them.";
+        }
+        return entry.hasOnly(AccessFacts.class::isInstance)
+                ? "Accounts that the restore has created are dropped. The others get their earlier grants and settings back."
+                : "No table that was ever live is dropped: what was restored is set aside.";
     }
 
     /** Another replica takes these rows back. The undo is done only when this one has followed. */
@@ -236,17 +235,13 @@ public final class RestoreUndo {
             if (!done.isSwap() && !done.hasBegun(session) && step.status() == StepRecord.Status.UNKNOWN) {
                 return;
             }
-            if (!DeactivationState.known(known((done.isSwap() ? done.incoming() : done.outgoing()).uuid()))
-                    .is(live)) {
+            known(done.liveState().uuid());
+            if (!done.liveState().is(live)) {
                 throw new Refusal(
                         names.name() + " has been replaced again since this entry.",
                         "Undo that replacement first. The earlier rows are in " + done.old() + ".");
             }
-            objects.requireAside(
-                    names.at(done.old()),
-                    done.isSwap()
-                            ? done.outgoing()
-                            : DeactivationState.known(done.work().id()));
+            objects.requireAside(names.at(done.old()), done.oldState());
             halfway.keep(names.aside());
             add(rows.reverse(facts));
         }

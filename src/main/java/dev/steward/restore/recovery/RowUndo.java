@@ -41,23 +41,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Function;
 
 /** Plans the taking back of replacements, appends and repairs. Rows that have been inserted since stay in the live table wherever they can. */
-final class RowUndo {
-    private final Session session;
-    private final LiveGuard guard;
-    private final Dependents dependents;
-
-    private final Journal.Contents journal;
-
-    RowUndo(Journal.Contents journal, Session session, LiveGuard guard, Dependents dependents) {
-
-        this.journal = journal;
-        this.session = session;
-        this.guard = guard;
-        this.dependents = dependents;
-    }
+record RowUndo(Journal.Contents journal, Session session, LiveGuard guard, Dependents dependents) {
 
     /** The replacement has begun, and its result is live. */
     Noted<List<Step>> reverse(RowFacts.Replacing facts) {
@@ -73,7 +59,7 @@ final class RowUndo {
             requireSameStructure(live, old, change);
             SerialQuorum.whyUnsafe(live, done.scope(), session).map(Note::risk).ifPresent(notes::add);
             if (WorkTables.exists(done.names().aside(), session)) {
-                steps.add(new ReplacePartitions(done, null, guard.pause()));
+                steps.add(new ReplacePartitions(done, live.definition(), null, guard.pause()));
             }
         }
         Replicas.whyOthersAreUnchecked(live, done.names().cluster(), session)
@@ -98,8 +84,9 @@ final class RowUndo {
                 && WorkTables.exists(done.work().putBack(), session)) {
             return reverseRepairOfKeys(done, live);
         }
+        String since = name + " has been written to since the " + change + ". ";
         if (written && !keepsLater) {
-            notes.add(Note.risk(name + " has been written to since the " + change + ". "
+            notes.add(Note.risk(since
                     + (mutated
                             ? "A mutation has run since then"
                             : "Its merges or its TTL change rows, or it has been altered")
@@ -109,22 +96,16 @@ final class RowUndo {
                 && !Rows.storedColumns(old.definition()).containsAll(Rows.storedColumns(live.definition()))) {
             notes.add(
                     Note.risk(
-                            name + " has been written to since the " + change
-                                    + ". Undo would keep the newer rows, but lose their values in the columns that the earlier table lacks."));
+                            since
+                                    + "Undo would keep the newer rows, but lose their values in the columns that the earlier table lacks."));
         } else if (written) {
             notes.add(Note.info(
                     "The rows that have been inserted into " + name + " since the " + change + " stay in the table."));
         }
-        Replacement back = Replacement.of(
-                WorkTables.fresh(),
-                done.isSwap() ? done.names() : new SwapNames(name, done.old(), OnCluster.NONE),
-                live,
-                done.isSwap()
-                        ? done.outgoing()
-                        : DeactivationState.known(done.work().id()),
-                done.partitions(),
-                rows,
-                keepsLater ? Rows.areReplaced(live.definition()) : written);
+        SwapNames names = done.isSwap() ? done.names() : new SwapNames(name, done.old(), OnCluster.NONE);
+        boolean acceptsLoss = keepsLater ? Rows.areReplaced(live.definition()) : written;
+        var back =
+                Replacement.of(WorkTables.fresh(), names, live, done.oldState(), done.partitions(), rows, acceptsLoss);
         if (keepsLater) {
             back = back.withBaseline(List.of(done.work().restored(), done.work().carried()));
         }
@@ -144,8 +125,7 @@ final class RowUndo {
         String change = nameOf(facts, "append");
         String added = isRepair(facts) ? "The rows that were put back" : "The appended rows";
         String cannot = added + " cannot be taken out of " + name;
-        Optional<FoundTable> owner = FoundTable.at(name, session)
-                .filter(found -> DeactivationState.known(facts.uuid()).is(Optional.of(found)));
+        Optional<FoundTable> owner = FoundTable.at(name, facts.uuid(), session);
         if (owner.isEmpty()) {
             throw new Refusal(
                     name + " has been dropped, renamed or replaced since the " + change + ".",
@@ -166,7 +146,7 @@ final class RowUndo {
                                 ? "It has been purged."
                                 : "It has been purged, or the append was made by Steward 0.1.0."));
         requireSameStructure(live, appended, change);
-        boolean inParts = TableEngine.of(live.definition()).isMergeTree();
+        boolean inParts = live.definition().isMergeTree();
         if (!facts.signature().isEmpty()
                 && Rows.mutationIn(Rows.signature(live.name(), live.definition(), session))
                         > Rows.mutationIn(facts.signature())) {
@@ -181,15 +161,7 @@ final class RowUndo {
         SerialQuorum.whyUnsafe(live, partitions, session).map(Note::risk).ifPresent(notes::add);
         notes.add(Note.info(added + " are taken out of " + name
                 + ". All other rows stay, including those that have been inserted since the " + change + "."));
-        return new Noted<>(
-                subtracting(
-                        name,
-                        live,
-                        partitions,
-                        earlier,
-                        appended.name(),
-                        step -> isRepair(facts) ? new SubtractRepairedRows(step) : step),
-                notes);
+        return new Noted<>(subtracting(name, live, partitions, earlier, appended.name(), isRepair(facts)), notes);
     }
 
     /** A repair has added whole keys to a table whose merges combine rows. If it was cut off, it is completed first. */
@@ -199,19 +171,17 @@ final class RowUndo {
         var steps = new ArrayList<Step>();
         if (WorkTables.exists(done.work().snapshot(), session)
                 || FoundTable.required(done.old(), session).attached()) {
-            steps.addAll(done.finishing(List.of(), guard));
+            steps.addAll(done.finishing(live.definition(), List.of(), guard));
         }
         steps.addAll(
-                subtracting(name, live, done.scope(), done.work(), done.work().putBack(), SubtractRepairedRows::new));
+                subtracting(name, live, done.scope(), done.work(), done.work().putBack(), true));
         var notes = new ArrayList<Note>();
         SerialQuorum.whyUnsafe(live, done.scope(), session).map(Note::risk).ifPresent(notes::add);
-        notes.add(
-                canHideAnInsert(live.definition())
-                        ? Note.risk(
-                                name
-                                        + " has been written to since the repair. If a newer row of a repaired key has changed none of that key's values, Steward cannot see it, and undo would take it out too.")
-                        : Note.info("The rows that were put back are taken out of " + name
-                                + ". All that has been inserted since the repair stays."));
+        String risk = name
+                + " has been written to since the repair. If a newer row of a repaired key has changed none of that key's values, Steward cannot see it, and undo would take it out too.";
+        String outcome = "The rows that were put back are taken out of " + name
+                + ". All that has been inserted since the repair stays.";
+        notes.add(canHideAnInsert(live.definition()) ? Note.risk(risk) : Note.info(outcome));
         return new Noted<>(steps, notes);
     }
 
@@ -230,23 +200,16 @@ final class RowUndo {
             List<String> partitions,
             WorkTables earlier,
             TableName copy,
-            Function<SubtractRows, Step> how) {
-        boolean inParts = TableEngine.of(live.definition()).isMergeTree();
+            boolean ofRepair) {
+        boolean inParts = live.definition().isMergeTree();
         UUID uuid = UUID.randomUUID();
-        Replacement back = Replacement.of(
-                WorkTables.fresh(),
-                new SwapNames(name, AsideNames.in(AsideNames.DATABASE, uuid), OnCluster.NONE),
-                live,
-                DeactivationState.known(uuid),
-                inParts ? partitions : null,
-                ReplacementFacts.LiveRows.KEPT,
-                false);
+        var names = new SwapNames(name, AsideNames.in(AsideNames.DATABASE, uuid), OnCluster.NONE);
+        DeactivationState built = DeactivationState.known(uuid);
+        var kept = ReplacementFacts.LiveRows.KEPT;
+        var back = Replacement.of(WorkTables.fresh(), names, live, built, inParts ? partitions : null, kept, false);
         var steps = new ArrayList<>(back.takingSnapshot(live.definition(), guard, session));
-        steps.add(how.apply(new SubtractRows(
-                back,
-                live.definition(),
-                inParts ? WorkTables.movableShapeFor(live.definition(), session) : live.definition(),
-                copy)));
+        Definition shape = inParts ? WorkTables.movableShapeFor(live.definition(), session) : live.definition();
+        steps.add(new SubtractRows(back, live.definition(), shape, copy, ofRepair));
         steps.addAll(back.publishing(
                 ReplacementPreconditions.of(name, live.definition(), live.definition(), List.of(), dependents), guard));
         steps.add(new DropCopies(earlier, false));
@@ -264,7 +227,7 @@ final class RowUndo {
     private boolean canKeepLaterRows(Replacement done, FoundTable live, Definition returning) {
         return (Rows.keepTheirValues(live.definition())
                         || (Rows.areReplaced(live.definition()) && !Ttls.changeValuesOf(live.definition())))
-                && (TableEngine.of(returning).isMergeTree()
+                && (returning.isMergeTree()
                         || !dependents.anyFiresOn(ObjectId.of(done.names().name())))
                 && FoundTable.at(done.work().restored(), session)
                         .filter(copy -> Rows.storedTypes(copy.definition()).equals(Rows.storedTypes(live.definition())))
@@ -273,7 +236,7 @@ final class RowUndo {
 
     private static void requireSameStructure(FoundTable live, FoundTable aside, String change) {
         if (!Rows.storedTypes(live.definition()).equals(Rows.storedTypes(aside.definition()))
-                || (TableEngine.of(live.definition()).isMergeTree()
+                || (live.definition().isMergeTree()
                         && !indicesOf(live.definition()).equals(indicesOf(aside.definition())))) {
             throw new Refusal(
                     "The columns or indices of " + live.name() + " have been altered since the " + change

@@ -32,10 +32,8 @@ record UnfinishedCluster(JournalEntry entry, Journal.Contents journal, Session s
                     session);
             return ClusterPlan.of("", nodes, Map.of(), List.of(), session).undoing(undone);
         }
-        if (entry.steps().stream()
-                .anyMatch(step -> !step.isDone()
-                        && (step.facts() instanceof PreparationFacts.CheckShards
-                                || step.facts() instanceof PreparationFacts.JoinReplicas))) {
+        if (entry.hasUnfinished(PreparationFacts.CheckShards.class)
+                || entry.hasUnfinished(PreparationFacts.JoinReplicas.class)) {
             throw needsBackup("It had yet to check the rows of all nodes together.");
         }
         List<NodePlan> nodes;

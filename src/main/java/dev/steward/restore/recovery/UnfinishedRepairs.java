@@ -18,7 +18,6 @@ import dev.steward.restore.step.WorkTables;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Repairs that were cut off. Their comparisons are gone, so only a change that has begun can be finished, and no view can be fed. */
 public record UnfinishedRepairs(List<JournalEntry> entries) {
@@ -47,8 +46,7 @@ public record UnfinishedRepairs(List<JournalEntry> entries) {
     static Plan finish(JournalEntry entry, Journal.Contents journal, Session session) {
         var guard = new LiveGuard();
         List<HalfwayChanges.Begun> begun = new HalfwayChanges(journal, guard, session).begunBy(entry, any -> true);
-        if (begun.isEmpty()
-                && entry.steps().stream().anyMatch(step -> step.facts() instanceof RowFacts && !step.isDone())) {
+        if (begun.isEmpty() && entry.hasUnfinished(RowFacts.class)) {
             throw new Refusal(
                     "The repair stopped before it had changed any row, and its comparison is gone.",
                     Remedy.of("Run the repair again, or undo it.", Action.UNDO_ENTRY, entry.id()));
@@ -64,10 +62,7 @@ public record UnfinishedRepairs(List<JournalEntry> entries) {
     public Plan settledBy(String title, List<Step> steps, List<Note> notes, Session session) {
         List<PreparationFacts.FeedViews> unfed = entries.stream()
                 .filter(UnfinishedRepairs::hasBegunToChangeRows)
-                .flatMap(entry -> entry.steps().stream())
-                .flatMap(step -> !step.isDone() && step.facts() instanceof PreparationFacts.FeedViews feeding
-                        ? Stream.of(feeding)
-                        : Stream.empty())
+                .flatMap(entry -> entry.unfinished(PreparationFacts.FeedViews.class))
                 .toList();
         var all = new ArrayList<>(steps);
         unfed.forEach(feeding ->

@@ -35,10 +35,10 @@ import dev.steward.restore.step.replace.Replacement;
 import dev.steward.restore.step.replace.ReplacementPreconditions;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
+import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
-import dev.steward.table.DeactivationState;
 import dev.steward.table.Dependents;
 import dev.steward.table.FoundTable;
 import dev.steward.table.Replication;
@@ -52,7 +52,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the finishing of a restore or an undo that was left halfway. */
@@ -89,8 +88,7 @@ public final class UnfinishedWork {
                     "The server was restoring that database alone, so Steward cannot finish the work. Its tables may lack the backup's rows.",
                     Remedy.of("Undo that restore, and then restore again.", Action.UNDO_ENTRY, entry.id()));
         }
-        if (entry.undoes() == null
-                && entry.steps().stream().anyMatch(step -> step.facts() instanceof AccessFacts && !step.isDone())) {
+        if (entry.undoes() == null && entry.hasUnfinished(AccessFacts.class)) {
             throw new Refusal(
                     "That restore stopped before it had restored all accounts, which needs the backup.",
                     Remedy.of("Run the restore again, or undo it.", Action.UNDO_ENTRY, entry.id()));
@@ -107,9 +105,8 @@ public final class UnfinishedWork {
 
     /** The objects whose steps an entry has not all done. */
     static Set<ObjectId> openIn(JournalEntry entry) {
-        return entry.steps().stream()
-                .filter(step -> !step.isDone())
-                .flatMap(step -> step.facts() instanceof RestoreFacts facts ? facts.subject().stream() : Stream.empty())
+        return entry.unfinished(RestoreFacts.class)
+                .flatMap(facts -> facts.subject().stream())
                 .filter(id -> !AsideNames.matches(id.name()))
                 .collect(toSet());
     }
@@ -121,17 +118,12 @@ public final class UnfinishedWork {
         Map<TableName, RecordedLoad> loads = RecordedLoad.allOf(entry).stream()
                 .collect(toMap(recorded -> recorded.names().aside(), recorded -> recorded));
         var undone = new TreeSet<ObjectId>(uncreated());
-        for (StepRecord step : entry.steps()) {
-            if (!step.isDone() && step.facts() instanceof RestoreFacts facts) {
-                facts.subject()
-                        .filter(id -> id.isTable() && !finished.contains(id.table()))
-                        .filter(id -> !continueWith(
-                                facts,
-                                facts.swapNames()
-                                        .map(names -> loads.get(names.aside()))
-                                        .orElse(null)))
-                        .ifPresent(undone::add);
-            }
+        for (RestoreFacts facts : entry.unfinished(RestoreFacts.class).toList()) {
+            RecordedLoad load =
+                    facts.swapNames().map(names -> loads.get(names.aside())).orElse(null);
+            facts.subject()
+                    .filter(id -> id.isTable() && !finished.contains(id.table()) && !continueWith(facts, load))
+                    .ifPresent(undone::add);
         }
 
         var left = new ArrayList<>(strandedRows(entry, session));
@@ -149,11 +141,8 @@ public final class UnfinishedWork {
             CheckCluster.of(entry.steps().stream().map(StepRecord::facts).toList())
                     .ifPresent(steps::add);
         }
-        var plan = new Plan(
-                        (undone.isEmpty() ? "Finish: " : "Continue: ") + entry.title(),
-                        session.serverId(),
-                        steps,
-                        notes)
+        String title = (undone.isEmpty() ? "Finish: " : "Continue: ") + entry.title();
+        var plan = new Plan(title, session.serverId(), steps, notes)
                 .guardedBy(guard)
                 .settling(undone.isEmpty() ? List.of(entry.id()) : List.of());
         return Failure.together(left).map(plan::leaving).orElse(plan);
@@ -178,7 +167,7 @@ public final class UnfinishedWork {
                     && new LiveSchema(session).database(names.database()).isPresent()) {
                 return steps.add(new PublishTable(names, load.uuid()));
             }
-            return DeactivationState.known(publish.uuid()).is(FoundTable.at(names.name(), session));
+            return FoundTable.at(names.name(), publish.uuid(), session).isPresent();
         }
         if (step instanceof ObjectFacts.ModifyView modify) {
             return FoundTable.at(modify.name(), session)
@@ -214,14 +203,9 @@ public final class UnfinishedWork {
             UUID uuid = UUID.randomUUID();
             replacement =
                     recorded.stagedAt(AsideNames.in(recorded.names().aside().database(), uuid), uuid);
-            steps.add(CreateObject.of(
-                    ObjectId.of(replacement.names().aside()),
-                    Replication.fit(wanted, null, uuid, false),
-                    uuid,
-                    recorded.names().cluster(),
-                    true,
-                    null,
-                    session));
+            ObjectId id = ObjectId.of(replacement.names().aside());
+            Definition own = Replication.fit(wanted, null, uuid, false);
+            steps.add(CreateObject.of(id, own, uuid, recorded.names().cluster(), true, null, session));
             steps.add(replacement.carrying(live, wanted));
         } else if (recorded.liveRows() == ReplacementFacts.LiveRows.LEAVE) {
             notes.add(Note.warning("The rows that "
@@ -229,14 +213,9 @@ public final class UnfinishedWork {
                     + name + " had when that restore began leave the table, and are set aside."));
         }
         var dependents = new Dependents(session, Set.of());
-        steps.addAll(replacement.publishing(
-                ReplacementPreconditions.of(
-                        name,
-                        live,
-                        wanted,
-                        recorded.acceptsLoss() ? List.of() : dependents.of(ObjectId.of(name)),
-                        dependents),
-                guard));
+        List<LiveObject> readers = recorded.acceptsLoss() ? List.of() : dependents.of(ObjectId.of(name));
+        var expected = ReplacementPreconditions.of(name, live, wanted, readers, dependents);
+        steps.addAll(replacement.publishing(expected, guard));
         if (!replacement.equals(recorded)
                 && !RecordedExchanges.mayHaveBegun(recorded.names().aside(), journal.read())) {
             steps.add(
@@ -247,11 +226,8 @@ public final class UnfinishedWork {
 
     /** The objects that are still missing. This goes by name: if any object has the name now, there is nothing left to create. */
     private Set<ObjectId> uncreated() {
-        Set<ObjectId> planned = entry.steps().stream()
-                .filter(step -> !step.isDone())
-                .flatMap(step -> step.facts() instanceof ObjectFacts.CreateObject creation
-                        ? creation.subject().stream()
-                        : Stream.empty())
+        Set<ObjectId> planned = entry.unfinished(ObjectFacts.CreateObject.class)
+                .flatMap(creation -> creation.subject().stream())
                 .collect(toCollection(HashSet::new));
         openIn(entry).stream().filter(ObjectId::isGlobal).forEach(planned::add);
         planned.removeAll(new LiveSchema(session).definitions(planned).keySet());

@@ -40,6 +40,7 @@ final class RehearsalLimits {
             "generaterandom",
             "generateseries",
             "generate_series");
+
     private static final Pattern CALLING_FUNCTION = Pattern.compile("hasColumnInTable|catboost\\w*|ai[A-Z]\\w*");
 
     /** Even {@code localhost} would be another server than the engine. */
@@ -51,10 +52,8 @@ final class RehearsalLimits {
     private final Set<String> mergeTreeSettings;
 
     RehearsalLimits(Session engine) {
-        tableFunctions = Set.copyOf(engine.list(
-                Sql.of("SELECT lower(name) AS known FROM system.table_functions"), row -> row.string("known")));
-        mergeTreeSettings = Set.copyOf(
-                engine.list(Sql.of("SELECT name FROM system.merge_tree_settings"), row -> row.string("name")));
+        tableFunctions = Set.copyOf(engine.strings(Sql.of("SELECT lower(name) FROM system.table_functions")));
+        mergeTreeSettings = Set.copyOf(engine.strings(Sql.of("SELECT name FROM system.merge_tree_settings")));
     }
 
     Optional<String> whyNotCreated(Definition definition) {
@@ -97,7 +96,7 @@ final class RehearsalLimits {
     private Map<String, String> settingsKeptOf(Definition table) {
         Map<String, String> kept = ParsedDefinition.of(table).settings();
         kept.keySet().removeAll(PLACEMENT_SETTINGS);
-        if (TableEngine.of(table).isMergeTree()) {
+        if (table.isMergeTree()) {
             kept.keySet().retainAll(mergeTreeSettings);
         }
         return kept;

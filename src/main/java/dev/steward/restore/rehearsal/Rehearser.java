@@ -46,7 +46,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
@@ -114,9 +113,8 @@ final class Rehearser {
             return List.of();
         }
         noting(id, () -> {
-            var needed = new TreeSet<>(graph.needs(id));
+            Set<ObjectId> needed = graph.needsWithDatabase(id);
             if (id.isTable()) {
-                needed.add(ObjectId.ofDatabase(id.database()));
                 TableEntry table = backup.table(id.table()).orElseThrow();
                 sources.put(
                         id,
@@ -134,27 +132,15 @@ final class Rehearser {
         String why = confinement.whyNotCreated(stored).or(() -> lacking(id)).orElse("");
         Definition local = why.isEmpty() ? confinement.localized(stored) : stored;
         if (!why.isEmpty()) {
-            session.list(
-                    Sql.of(
-                            "SELECT formatQuery(?) AS text",
-                            Sql.foreign(Quote.string(
-                                    Secrets.masked(stored.create(id.sql(), null).text())))),
-                    row -> true);
+            String masked = Secrets.masked(stored.create(id.sql(), null).text());
+            session.exists(Sql.of("SELECT formatQuery(?) AS text", Sql.foreign(Quote.string(masked))));
         } else if (!id.equals(ObjectId.ofDatabase("default"))) {
             ReplaySettings.create(local, CreatableForm.forServer(local, session).create(id.sql(), null), session);
         }
         Verdict verdict = why.isEmpty() ? Verdict.RESTORED : Verdict.SYNTAX_ONLY;
         List<RowSource> own = sources.getOrDefault(id, List.of());
         if (own.isEmpty()) {
-            String unsaved = id.isTable() && Rows.areIn(stored)
-                    ? backup.savedRowsOf(id.table())
-                            .map(SavedRows::whyNone)
-                            .or(() -> backup.dataOf(id.table()) instanceof TableData.NoRows none && none.unsaved()
-                                    ? Optional.of(none.reason())
-                                    : Optional.empty())
-                            .map(reason -> "No rows. " + reason)
-                            .orElse("")
-                    : "";
+            String unsaved = id.isTable() && Rows.areIn(stored) ? whyNoRows(id.table()) : "";
             return new Outcome(id, verdict, null, (why + " " + unsaved).strip());
         }
         boolean inItself = why.isEmpty() && local.kind() == ObjectKind.TABLE && Rows.areIn(local);
@@ -172,14 +158,17 @@ final class Rehearser {
                 .filter(expiry -> !expiry.isNone())
                 .map(expiry -> " Its TTL has expired for " + expiry.inWords() + ", so a restore will ask what to do.")
                 .collect(joining());
-        return unrestorable.isEmpty()
-                ? new Outcome(
-                        id,
-                        verdict,
-                        rows,
-                        (why + expired + " " + PendingMutation.sentenceOn(id.table(), backup.pendingOf(id.table())))
-                                .strip())
-                : new Outcome(id, Verdict.FAILED, rows, unrestorable);
+        if (!unrestorable.isEmpty()) {
+            return new Outcome(id, Verdict.FAILED, rows, unrestorable);
+        }
+        String pending = PendingMutation.sentenceOn(id.table(), backup.pendingOf(id.table()));
+        return new Outcome(id, verdict, rows, (why + expired + " " + pending).strip());
+    }
+
+    private String whyNoRows(TableName table) {
+        String unsaved = backup.dataOf(table) instanceof TableData.NoRows none && none.unsaved() ? none.reason() : null;
+        String reason = backup.savedRowsOf(table).map(SavedRows::whyNone).orElse(unsaved);
+        return reason == null ? "" : "No rows. " + reason;
     }
 
     private Loaded loadApart(RowSource source, Session session) {
@@ -210,14 +199,8 @@ final class Rehearser {
 
     /** A TTL may use an ALIAS column or a dictionary that this table lacks. The rows have come back all the same. */
     private static Expiry expiryIn(TableName name, Definition stored, Session session) {
-        try {
-            return Expiry.in(name, stored, session);
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return Expiry.NONE;
-        }
+        return ServerFailure.unlessRejected(() -> Expiry.in(name, stored, session))
+                .orElse(Expiry.NONE);
     }
 
     private Optional<String> lacking(ObjectId id) {
@@ -237,18 +220,8 @@ final class Rehearser {
         } catch (Cancelled | NeedsSecret | Bug | OutOfMemory forAll) {
             throw forAll;
         } catch (Failure failure) {
-            outcomes.put(
-                    id,
-                    new Outcome(
-                            id,
-                            Verdict.FAILED,
-                            null,
-                            (failure.problem() + " "
-                                            + failure.detail()
-                                                    .lines()
-                                                    .findFirst()
-                                                    .orElse(""))
-                                    .strip()));
+            String detail = failure.detail().lines().findFirst().orElse("");
+            outcomes.put(id, new Outcome(id, Verdict.FAILED, null, (failure.problem() + " " + detail).strip()));
         }
     }
 }

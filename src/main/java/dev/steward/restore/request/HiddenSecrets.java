@@ -29,8 +29,7 @@ public final class HiddenSecrets {
         return masksIn(tokens).stream()
                 .flatMap(at -> {
                     String words = (hidesArguments(tokens, at) ? "The remaining arguments, as SQL, in " : "") + "… "
-                            + tokens.text(new TokenSequence.Span(Math.max(0, at - 5), at + 1))
-                                    .replaceAll("\\s+", " ");
+                            + tokens.text(Math.max(0, at - 5), at + 1).replaceAll("\\s+", " ");
                     int count = piecesAround(tokens.get(at)).size() - 1;
                     return IntStream.rangeClosed(1, count)
                             .mapToObj(nth -> count == 1 ? words : words + " (" + nth + " of " + count + ")");

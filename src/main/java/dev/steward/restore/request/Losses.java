@@ -39,18 +39,15 @@ public final class Losses {
         List<String> problems =
                 notes.stream().filter(Losses::isLoss).map(Note::text).distinct().toList();
         if (!accepted && !problems.isEmpty()) {
+            int unnamed = problems.size() - MOST_NAMED;
+            String rest = unnamed > 0 ? "\nThere are " + Amounts.number(unnamed) + " more such problems." : "";
+            Optional<Remedy> avoiding = notes.stream()
+                    .filter(Losses::isLoss)
+                    .map(Note::remedy)
+                    .filter(remedy -> !remedy.equals(ACCEPT))
+                    .findFirst();
             throw new Refusal(
-                    problems.stream().limit(MOST_NAMED).collect(joining("\n"))
-                            + (problems.size() > MOST_NAMED
-                                    ? "\nThere are " + Amounts.number(problems.size() - MOST_NAMED)
-                                            + " more such problems."
-                                    : ""),
-                    notes.stream()
-                            .filter(Losses::isLoss)
-                            .map(Note::remedy)
-                            .filter(remedy -> !remedy.equals(ACCEPT))
-                            .findFirst()
-                            .orElse(ACCEPT));
+                    problems.stream().limit(MOST_NAMED).collect(joining("\n")) + rest, avoiding.orElse(ACCEPT));
         }
         return notes.stream()
                 .map(note -> isLoss(note) ? note.with(Remedy.NONE) : note)
@@ -68,17 +65,11 @@ public final class Losses {
             return "";
         }
         if (!options.dropsExpiredRows()) {
+            String how = mayLoseTtl ? "without its TTLs" : "under another name and without its TTLs";
+            String advice = "To keep them, restore the table " + how + ". Or let the TTL remove them.";
             throw new Refusal(
                     "The TTL of " + name + " would remove " + expiry.inWords() + ", because they have expired.",
-                    mayLoseTtl
-                            ? Remedy.of(
-                                    "To keep them, restore the table without its TTLs. Or let the TTL remove them.",
-                                    Action.WITHOUT_TTL,
-                                    Action.DROP_EXPIRED)
-                            : Remedy.of(
-                                    "To keep them, restore the table under another name and without its TTLs. Or let the TTL remove them.",
-                                    Action.OTHER_NAME,
-                                    Action.DROP_EXPIRED));
+                    Remedy.of(advice, mayLoseTtl ? Action.WITHOUT_TTL : Action.OTHER_NAME, Action.DROP_EXPIRED));
         }
         return "The TTL of " + name + " removes " + expiry.inWords() + ", because they have expired.";
     }

@@ -1,15 +1,16 @@
 package dev.steward.restore.request;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
+import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.journal.Note;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * What the user has decided about a restore. Each mode answers one question, and by default the restore is refused when that question arises.
@@ -25,6 +26,26 @@ public record RestoreOptions(
         Set<Permission> permissions) {
     public static final RestoreOptions DEFAULT =
             new RestoreOptions(false, IfExists.REFUSE, IfNoRows.REFUSE, IfExpired.REFUSE, IfPending.REFUSE, Set.of());
+
+    private static final Map<Action, Enum<?>> ANSWERS = Map.of(
+            Action.REPLACE, IfExists.REPLACE,
+            Action.APPEND, IfExists.APPEND,
+            Action.KEEP_ROWS, IfNoRows.KEEP_LIVE_ROWS,
+            Action.EMPTY, IfNoRows.EMPTY,
+            Action.WITHOUT_TTL, IfExpired.REMOVE_TTL,
+            Action.DROP_EXPIRED, IfExpired.DROP_ROWS,
+            Action.APPLY_PENDING, IfPending.APPLY,
+            Action.SKIP_PENDING, IfPending.SKIP);
+
+    private static final Map<Action, Permission> PERMISSIONS = Map.of(
+            Action.ALLOW_INCOMPLETE, Permission.INCOMPLETE_BACKUP,
+            Action.WITH_DEPENDENCIES, Permission.DEPENDENCIES,
+            Action.MERGE_SHARDS, Permission.MERGED_SHARDS,
+            Action.OTHER_SHARD, Permission.CHOSEN_SHARD,
+            Action.ACCEPT_LOSS, Permission.LOSS,
+            Action.START_STREAMS, Permission.STREAMS,
+            Action.ACCOUNTS, Permission.ACCOUNTS,
+            Action.NO_FINGERPRINT, Permission.NO_FINGERPRINT);
 
     /** The server has the object, with another definition or other rows. */
     public enum IfExists {
@@ -79,66 +100,39 @@ public record RestoreOptions(
 
     /** The action takes the place of an earlier answer to the same question. Empty if it is not an option of a restore, or needs a value. */
     public Optional<RestoreOptions> with(Action action) {
-        return Optional.ofNullable(
-                switch (action) {
-                    case SCHEMA_ONLY -> new RestoreOptions(true, ifExists, ifNoRows, ifExpired, ifPending, permissions);
-                    case REPLACE, APPEND ->
-                        new RestoreOptions(
-                                schemaOnly,
-                                action == Action.REPLACE ? IfExists.REPLACE : IfExists.APPEND,
-                                ifNoRows,
-                                ifExpired,
-                                ifPending,
-                                permissions);
-                    case KEEP_ROWS, EMPTY ->
-                        new RestoreOptions(
-                                schemaOnly,
-                                ifExists,
-                                action == Action.EMPTY ? IfNoRows.EMPTY : IfNoRows.KEEP_LIVE_ROWS,
-                                ifExpired,
-                                ifPending,
-                                permissions);
-                    case WITHOUT_TTL, DROP_EXPIRED ->
-                        new RestoreOptions(
-                                schemaOnly,
-                                ifExists,
-                                ifNoRows,
-                                action == Action.WITHOUT_TTL ? IfExpired.REMOVE_TTL : IfExpired.DROP_ROWS,
-                                ifPending,
-                                permissions);
-                    case APPLY_PENDING, SKIP_PENDING ->
-                        new RestoreOptions(
-                                schemaOnly,
-                                ifExists,
-                                ifNoRows,
-                                ifExpired,
-                                action == Action.APPLY_PENDING ? IfPending.APPLY : IfPending.SKIP,
-                                permissions);
-                    case ALLOW_INCOMPLETE -> allowing(Permission.INCOMPLETE_BACKUP);
-                    case WITH_DEPENDENCIES -> allowing(Permission.DEPENDENCIES);
-                    case MERGE_SHARDS -> allowing(Permission.MERGED_SHARDS);
-                    case OTHER_SHARD -> allowing(Permission.CHOSEN_SHARD);
-                    case ACCEPT_LOSS -> allowing(Permission.LOSS);
-                    case START_STREAMS -> allowing(Permission.STREAMS);
-                    case ACCOUNTS -> allowing(Permission.ACCOUNTS);
-                    case OVERWRITE_ACCOUNTS -> allowing(Permission.ACCOUNTS).allowing(Permission.OVERWRITE_ACCOUNTS);
-                    case NO_FINGERPRINT -> allowing(Permission.NO_FINGERPRINT);
-                    default -> null;
-                });
+        if (action == Action.OVERWRITE_ACCOUNTS) {
+            return Optional.of(allowing(Permission.ACCOUNTS).allowing(Permission.OVERWRITE_ACCOUNTS));
+        }
+        if (action != Action.SCHEMA_ONLY && !ANSWERS.containsKey(action)) {
+            return Optional.ofNullable(PERMISSIONS.get(action)).map(this::allowing);
+        }
+        Enum<?> answer = ANSWERS.get(action);
+        return Optional.of(new RestoreOptions(
+                schemaOnly || action == Action.SCHEMA_ONLY,
+                answer instanceof IfExists chosen ? chosen : ifExists,
+                answer instanceof IfNoRows chosen ? chosen : ifNoRows,
+                answer instanceof IfExpired chosen ? chosen : ifExpired,
+                answer instanceof IfPending chosen ? chosen : ifPending,
+                permissions));
     }
 
     public RestoreOptions allowing(Permission permission) {
-        return new RestoreOptions(
-                schemaOnly,
-                ifExists,
-                ifNoRows,
-                ifExpired,
-                ifPending,
-                Stream.concat(permissions.stream(), Stream.of(permission)).collect(toSet()));
+        var all = new HashSet<>(permissions);
+        all.add(permission);
+        return new RestoreOptions(schemaOnly, ifExists, ifNoRows, ifExpired, ifPending, all);
     }
 
     public boolean allows(Permission permission) {
         return permissions.contains(permission);
+    }
+
+    /** Refuses unless the user accepts a backup that has this problem, and returns the note for the plan. */
+    public Note requireIncompleteAccepted(String problem) {
+        if (!allows(Permission.INCOMPLETE_BACKUP)) {
+            throw new Refusal(
+                    problem, Remedy.of("Use a complete backup, or accept what this one has.", Action.ALLOW_INCOMPLETE));
+        }
+        return Note.risk(problem);
     }
 
     public boolean acceptsLoss() {

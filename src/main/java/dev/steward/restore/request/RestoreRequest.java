@@ -138,4 +138,11 @@ public record RestoreRequest(
                         definer,
                         wholeCluster));
     }
+
+    /** The share of one node in the restore of a whole cluster, which has decided already which shard's rows the node gets. */
+    public RestoreRequest onOneNode(Backup part, Set<ObjectId> held, Set<String> heldPartitions, Set<ObjectId> left) {
+        RestoreOptions own = options.allowing(Permission.MERGED_SHARDS).allowing(Permission.CHOSEN_SHARD);
+        return new RestoreRequest(
+                part, held, renaming, own, engines, OnCluster.NONE, secrets, heldPartitions, left, definer);
+    }
 }

@@ -1,6 +1,9 @@
 package dev.steward.restore.step;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.clickhouse.Cluster;
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
@@ -21,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -30,7 +34,6 @@ import java.util.stream.Stream;
  * @param created the UUIDs that the plan has chosen, which must be the same on all nodes
  */
 public record CheckCluster(OnCluster cluster, List<TableName> tables, Set<UUID> created) implements Step {
-    private record Found(TableName table, long nodes, long queries, boolean isCreated, long uuids) {}
 
     /** The steps, and then this check if any of them has changed a live object on a cluster. */
     public static List<Step> after(List<Step> steps) {
@@ -65,19 +68,15 @@ public record CheckCluster(OnCluster cluster, List<TableName> tables, Set<UUID> 
 
     @Override
     public Sql sql() {
-        return Sql.of(
-                """
+        var uuids = new TreeSet<>(Set.of(""));
+        created.forEach(uuid -> uuids.add(uuid.toString()));
+        var names = tables.stream()
+                .map(table -> List.of(table.database(), table.table()))
+                .toList();
+        return Sql.of("""
                 SELECT database, name, toInt64(count()) AS nodes, toInt64(uniqExact(as_select)) AS queries,
-                       toInt64(uniqExact(uuid)) AS uuids, toInt64(max(toString(uuid) IN ?)) AS created
-                FROM clusterAllReplicas(?, system.tables) WHERE (database, name) IN ? GROUP BY database, name""",
-                Stream.concat(
-                                Stream.of(""),
-                                created.stream().map(UUID::toString).sorted())
-                        .toList(),
-                cluster.name(),
-                tables.stream()
-                        .map(table -> List.of(table.database(), table.table()))
-                        .toList());
+                    toInt64(uniqExact(uuid)) AS uuids, toInt64(max(toString(uuid) IN ?)) AS created
+                FROM clusterAllReplicas(?, system.tables) WHERE (database, name) IN ? GROUP BY database, name""", List.copyOf(uuids), cluster.name(), names);
     }
 
     @Override
@@ -101,24 +100,20 @@ public record CheckCluster(OnCluster cluster, List<TableName> tables, Set<UUID> 
                     + " do not answer, and will run the statements when they are back: " + Amounts.some(silent) + "."));
         }
         int nodes = session.topology().require(cluster.name()).replicas().size();
-        List<String> faults = session
-                .preferring(Map.of("skip_unavailable_shards", "0"))
-                .list(
-                        sql(),
-                        row -> new Found(
-                                row.table("name"),
-                                row.number("nodes"),
-                                row.number("queries"),
-                                row.number("created") > 0,
-                                row.number("uuids")))
-                .stream()
-                .filter(found -> found.nodes != nodes || found.queries > 1 || (found.isCreated && found.uuids > 1))
-                .map(found -> found.nodes != nodes
-                        ? found.table + " is on " + found.nodes + " of the " + nodes + " nodes of " + cluster + "."
-                        : found.table + " is not the same on all nodes of " + cluster + ".")
-                .sorted()
-                .toList();
-        return lacking(faults);
+        List<String> faults =
+                session.preferring(Map.of("skip_unavailable_shards", "0")).list(sql(), row -> faultIn(row, nodes));
+        return lacking(
+                faults.stream().filter(fault -> !fault.isEmpty()).sorted().toList());
+    }
+
+    /** Empty if the table is the same on all nodes. */
+    private String faultIn(Row found, int nodes) {
+        TableName table = found.table("name");
+        if (found.number("nodes") != nodes) {
+            return table + " is on " + found.number("nodes") + " of the " + nodes + " nodes of " + cluster + ".";
+        }
+        boolean differs = found.number("queries") > 1 || (found.number("created") > 0 && found.number("uuids") > 1);
+        return differs ? table + " is not the same on all nodes of " + cluster + "." : "";
     }
 
     /** A node need not recognise itself in the cluster, so the number of answers decides whether any is missing. */
@@ -138,13 +133,10 @@ public record CheckCluster(OnCluster cluster, List<TableName> tables, Set<UUID> 
     }
 
     private static Optional<Effect> lacking(List<String> faults) {
-        return Optional.of(Effect.lacking(
-                faults.isEmpty()
-                        ? null
-                        : new Failure(
-                                String.join(" ", faults.subList(0, Math.min(5, faults.size()))),
-                                Remedy.of(
-                                        "The table system.distributed_ddl_queue shows what each node has done. Once all have caught up, finish the restore.",
-                                        Action.RECOVER))));
+        String problem = faults.stream().limit(5).collect(joining(" "));
+        String advice =
+                "The table system.distributed_ddl_queue shows what each node has done. Once all have caught up, finish the restore.";
+        return Optional.of(
+                Effect.lacking(faults.isEmpty() ? null : new Failure(problem, Remedy.of(advice, Action.RECOVER))));
     }
 }

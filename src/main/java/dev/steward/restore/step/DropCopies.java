@@ -46,8 +46,7 @@ public record DropCopies(WorkTables work, boolean isPreparation) implements Step
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.asPlanned())
-                .filter(done -> work.drafts(session).isEmpty()
-                        && work.copies().stream().noneMatch(copy -> WorkTables.exists(copy, session)));
+        return Effect.asPlannedIf(work.drafts(session).isEmpty()
+                && work.copies().stream().noneMatch(copy -> WorkTables.exists(copy, session)));
     }
 }

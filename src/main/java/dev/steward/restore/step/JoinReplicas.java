@@ -5,13 +5,10 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
-import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
-import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.sql.OnCluster;
-import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.ReplicaStatus;
@@ -19,30 +16,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Waits until this replica has the rows that were restored on another, and checks that the two really are replicas of each other. */
-public final class JoinReplicas implements Step {
+public final class JoinReplicas extends AcknowledgedStep {
     private final TableName table;
     private final @Nullable ClusterNode leader;
-    private volatile boolean synced;
 
     /** An undo names no leader, because the restore has checked that already. */
     public JoinReplicas(TableName table, @Nullable ClusterNode leader) {
+        super(
+                "Fetch the rows of " + table + " from " + (leader == null ? "the other replicas" : leader.name()),
+                SyncReplicas.statement(table, OnCluster.NONE),
+                new PreparationFacts.JoinReplicas(null, ""));
         this.table = table;
         this.leader = leader;
-    }
-
-    @Override
-    public String description() {
-        return "Fetch the rows of " + table + " from " + (leader == null ? "the other replicas" : leader.name());
-    }
-
-    @Override
-    public Sql sql() {
-        return new SyncReplicas(table, OnCluster.NONE).sql();
-    }
-
-    @Override
-    public StepFacts facts() {
-        return new PreparationFacts.JoinReplicas(null, "");
     }
 
     @Override
@@ -59,14 +44,13 @@ public final class JoinReplicas implements Step {
     }
 
     @Override
-    public void apply(Session session) {
-        new SyncReplicas(FoundTable.required(table, session).holder(session).name(), OnCluster.NONE).apply(session);
-        synced = true;
+    protected void run(Session session) {
+        SyncReplicas.await(FoundTable.required(table, session).holder(session).name(), session);
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        if (!synced) {
+        if (super.readBack(session).isEmpty()) {
             return Optional.empty();
         }
 

@@ -3,13 +3,12 @@ package dev.steward.restore.step;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.rows.PartList;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.SwapNames;
-import java.util.List;
+import java.util.function.Consumer;
 
 /** Copies the rows that are about to enter a live table. Merges will mix them with later ones, and undo must tell the two apart. */
 public record KeepRestoredRows(WorkTables work, SwapNames names, boolean inParts) implements WorkTableStep {
@@ -35,16 +34,8 @@ public record KeepRestoredRows(WorkTables work, SwapNames names, boolean inParts
     @Override
     public void apply(Session session) {
         Definition staged = FoundTable.required(names.aside(), session).definition();
-        work.build(
-                builds(),
-                WorkTables.shapeFor(staged, session),
-                copy -> WorkTables.copy(
-                        names.aside(),
-                        staged,
-                        PartList.of(names.aside(), List.of(), session).partitions(),
-                        copy,
-                        session),
-                session);
+        Consumer<TableName> filling = copy -> WorkTables.copyAll(names.aside(), staged, copy, session);
+        work.build(builds(), WorkTables.shapeFor(staged, session), filling, session);
     }
 
     @Override

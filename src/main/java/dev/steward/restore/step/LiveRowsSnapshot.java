@@ -1,14 +1,11 @@
 package dev.steward.restore.step;
 
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.facts.ReplacementFacts;
-import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
@@ -17,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +35,7 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
         }
 
         public static Signature of(FoundTable table, List<String> partitions, Session session) {
-            return TableEngine.of(table.definition()).isMergeTree()
+            return table.definition().isMergeTree()
                     ? of(PartList.of(table.name(), partitions, session))
                     : new Signature(Rows.signature(table.name(), table.definition(), session), 0);
         }
@@ -49,17 +47,14 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
     /** What was written after the plan was made stays out of it. It does nothing if it has been taken. */
     void take(@Nullable AtPlanning planned, MergePause pause, Session session) {
         FoundTable live = FoundTable.required(table, session);
-        work.build(
-                work.snapshot(),
-                WorkTables.shapeFor(live.definition(), session),
-                copy -> {
-                    Signature signature = TableEngine.of(live.definition()).isMergeTree()
-                            ? link(live, copy, planned, pause, session)
-                            : copyRows(live, copy, planned, session);
-                    session.execute(Sql.of(
-                            "ALTER TABLE ? MODIFY COMMENT ?", copy, signature.mutation + " " + signature.inserts));
-                },
-                session);
+        Consumer<TableName> filling = copy -> {
+            Signature signature = live.definition().isMergeTree()
+                    ? link(live, copy, planned, pause, session)
+                    : copyRows(live, copy, planned, session);
+            session.execute(
+                    Sql.of("ALTER TABLE ? MODIFY COMMENT ?", copy, signature.mutation + " " + signature.inserts));
+        };
+        work.build(work.snapshot(), WorkTables.shapeFor(live.definition(), session), filling, session);
     }
 
     public void retake(MergePause pause, Session session) {
@@ -68,14 +63,7 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
     }
 
     public Signature signature(Session session) {
-        String[] fields = session.list(
-                        Sql.of(
-                                "SELECT comment FROM system.tables WHERE database = ? AND name = ?",
-                                work.snapshot().database(),
-                                work.snapshot().table()),
-                        Row::firstString)
-                .get(0)
-                .split(" ", 2);
+        String[] fields = WorkTables.commentOf(work.snapshot(), session).split(" ", 2);
         return new Signature(fields[1], Long.parseLong(fields[0]));
     }
 
@@ -96,23 +84,16 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
         }
         PartList patched = applyPatches(pause, session);
         Map<String, Long> last = (planned == null ? patched : old).lastBlocks();
-        linkOnly(
-                patched.where(part -> part.lastBlock() <= last.getOrDefault(part.partition(), -1L)),
-                live,
-                copy,
-                session);
+        PartList whole = patched.where(part -> part.lastBlock() <= last.getOrDefault(part.partition(), -1L));
+        linkOnly(whole, live, copy, session);
+        Sql insert = WorkTables.inserting(table, copy, Rows.storedColumns(live.definition()));
+        String older = "? WHERE _partition_id = ? AND _block_number <= ? AND toInt64(splitByChar('_', _part)[3]) >= ?";
         // Merges ran meanwhile. A table that takes lightweight updates knows the block of each row, so they can be
         // taken apart.
         for (PartList.Part part : patched.parts()) {
             long end = last.getOrDefault(part.partition(), -1L);
             if (part.firstBlock() <= end && end < part.lastBlock()) {
-                LosslessSettings.writing(LosslessSettings.readingInOrder(session))
-                        .execute(Sql.of(
-                                "? WHERE _partition_id = ? AND _block_number <= ? AND toInt64(splitByChar('_', _part)[3]) >= ?",
-                                WorkTables.inserting(table, copy, Rows.storedColumns(live.definition())),
-                                part.partition(),
-                                end,
-                                part.firstBlock()));
+                WorkTables.copying(session).execute(Sql.of(older, insert, part.partition(), end, part.firstBlock()));
             }
         }
         return new Signature((planned == null ? patched : old).insertsSignature(), patched.lastMutation());
@@ -153,9 +134,8 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
                             + ", perhaps because of a row policy.",
                     "Connect as a user who can.");
         }
-        LosslessSettings.writing(LosslessSettings.readingInOrder(session))
-                .execute(Sql.of(
-                        "? LIMIT ?", WorkTables.inserting(table, copy, Rows.storedColumns(live.definition())), old));
+        Sql insert = WorkTables.inserting(table, copy, Rows.storedColumns(live.definition()));
+        WorkTables.copying(session).execute(Sql.of("? LIMIT ?", insert, old));
         return old == rows ? signature : new Signature("-", 0);
     }
 }

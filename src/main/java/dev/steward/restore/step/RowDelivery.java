@@ -4,12 +4,10 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
-import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartList;
 import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import java.util.List;
@@ -24,9 +22,8 @@ import java.util.stream.Stream;
 public record RowDelivery(TableName from, TableName into, WorkTables work, List<TableName> before) {
     public void run(Session session) {
         Definition live = FoundTable.required(into, session).definition();
-        Session uninterruptible = LosslessSettings.writing(LosslessSettings.readingInOrder(session.uncancellable()))
-                .preferring(WorkTables.NO_DROP_LIMITS);
-        if (TableEngine.of(live).isMergeTree()) {
+        Session uninterruptible = WorkTables.copying(session.uncancellable()).preferring(WorkTables.NO_DROP_LIMITS);
+        if (live.isMergeTree()) {
             List<String> partitions =
                     PartList.of(from, List.of(), uninterruptible).partitions();
             if (!partitions.isEmpty()) {
@@ -49,13 +46,8 @@ public record RowDelivery(TableName from, TableName into, WorkTables work, List<
     }
 
     private boolean hasArrived(Definition live, Session session) {
-        return new RowDifference(
-                        into,
-                        live,
-                        List.of(),
-                        Stream.concat(before.stream(), Stream.of(from)).toList(),
-                        session)
-                .hasAllOfTheOthers();
+        List<TableName> all = Stream.concat(before.stream(), Stream.of(from)).toList();
+        return new RowDifference(into, live, List.of(), all, session).hasAllOfTheOthers();
     }
 
     private Failure notArrived() {

@@ -119,10 +119,10 @@ WHERE query_kind = 'Insert' AND ProfileEvents['MergeTreeDataWriterRows'] > 0""",
     /** Any insert may lead to the table, through a view or a Distributed table. */
     private static void awaitAllRunning(Session session) {
         Sql query = Sql.of("SELECT query_id FROM system.processes WHERE query_kind IN ('Insert', 'AsyncInsertFlush')");
-        var running = new HashSet<>(session.list(query, Row::firstString));
+        var running = new HashSet<>(session.strings(query));
         while (!running.isEmpty()) {
             session.job().sleep(POLL);
-            running.retainAll(session.list(query, Row::firstString));
+            running.retainAll(session.strings(query));
         }
     }
 }

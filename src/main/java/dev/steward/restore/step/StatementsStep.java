@@ -5,8 +5,10 @@ import dev.steward.failure.Refusal;
 import dev.steward.journal.Step;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** A step that consists of a few short statements, such as RENAME, ATTACH or ALTER, which run in order. */
 public interface StatementsStep extends Step {
@@ -36,6 +38,13 @@ public interface StatementsStep extends Step {
 
     static Session uninterruptible(Session session) {
         return session.uncancellable().patiently().preferring(SETTINGS);
+    }
+
+    /** Refuses unless the object is there, and passes the test. */
+    static void requireCurrent(TableName name, Predicate<FoundTable> isAsPlanned, Session session) {
+        if (FoundTable.at(name, session).filter(isAsPlanned).isEmpty()) {
+            throw stale(name);
+        }
     }
 
     static Refusal stale(TableName name) {

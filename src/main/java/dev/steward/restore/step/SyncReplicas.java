@@ -2,40 +2,31 @@ package dev.steward.restore.step;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
-import dev.steward.journal.Effect;
-import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
-import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.util.Optional;
 
 /** Waits until a replica, or each replica in a cluster, has fetched the rows that the others have. */
-public final class SyncReplicas implements Step {
+public final class SyncReplicas extends AcknowledgedStep {
     private final TableName table;
-    private final OnCluster cluster;
-    private volatile boolean acknowledged;
 
     public SyncReplicas(TableName table, OnCluster cluster) {
+        super(
+                "Wait until " + (cluster.isNone() ? "this replica" : "every replica") + " has all rows of " + table,
+                statement(table, cluster),
+                new PreparationFacts.SyncReplicas());
         this.table = table;
-        this.cluster = cluster;
     }
 
-    @Override
-    public String description() {
-        return "Wait until " + (cluster.isNone() ? "this replica" : "every replica") + " has all rows of " + table;
+    /** For a step that waits for this replica in the course of its own work. */
+    public static void await(TableName table, Session session) {
+        session.patiently().execute(statement(table, OnCluster.NONE));
     }
 
     /** LIGHTWEIGHT does not wait for merges and mutations. */
-    @Override
-    public Sql sql() {
+    static Sql statement(TableName table, OnCluster cluster) {
         return Sql.of("SYSTEM SYNC REPLICA? ? LIGHTWEIGHT", cluster, table);
-    }
-
-    @Override
-    public StepFacts facts() {
-        return new PreparationFacts.SyncReplicas();
     }
 
     @Override
@@ -55,13 +46,7 @@ public final class SyncReplicas implements Step {
     }
 
     @Override
-    public void apply(Session session) {
+    protected void run(Session session) {
         session.patiently().execute(sql());
-        acknowledged = true;
-    }
-
-    @Override
-    public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.asPlanned()).filter(done -> acknowledged);
     }
 }

@@ -1,7 +1,5 @@
 package dev.steward.restore.step;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -22,14 +20,13 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 
 /**
  * Keeps two Stewards, on any machines, from changing one live table at once. Each leaves a claim on the server and then looks
@@ -98,20 +95,17 @@ final class TableLock {
     }
 
     private Optional<Claim> rival(List<String> names, Session session) {
-        Map<Boolean, List<Claim>> abandoned = session
-                .list(
-                        Sql.of(
-                                "SELECT name, comment FROM system.tables WHERE database = ? AND startsWith(name, ?) AND name != ? ORDER BY name",
-                                AsideNames.DATABASE,
-                                PREFIX,
-                                own.table()),
-                        Claim::of)
-                .stream()
-                .collect(Collectors.partitioningBy(Claim::isAbandoned));
-        requireNonNull(abandoned.get(true)).forEach(claim -> session.execute(dropping(claim.lock)));
-        return requireNonNull(abandoned.get(false)).stream()
-                .filter(claim -> !Collections.disjoint(claim.holder.tables, names))
-                .findFirst();
+        String query =
+                "SELECT name, comment FROM system.tables WHERE database = ? AND startsWith(name, ?) AND name != ? ORDER BY name";
+        var rivals = new ArrayList<Claim>();
+        for (Claim claim : session.list(Sql.of(query, AsideNames.DATABASE, PREFIX, own.table()), Claim::of)) {
+            if (claim.isAbandoned()) {
+                session.execute(dropping(claim.lock));
+            } else if (!Collections.disjoint(claim.holder.tables, names)) {
+                rivals.add(claim);
+            }
+        }
+        return rivals.stream().findFirst();
     }
 
     private static Sql dropping(TableName lock) {

@@ -5,12 +5,12 @@ import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.MergePause;
 import dev.steward.table.Replicas;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +27,13 @@ public record TakeSnapshot(
         boolean acceptsLoss,
         MergePause pause)
         implements WorkTableStep {
+
+    /** For a change that only adds rows. The snapshot has all that the partitions hold when the step runs. */
+    public static TakeSnapshot beforeAppending(
+            WorkTables work, FoundTable holder, List<String> partitions, MergePause pause) {
+        var rows = new LiveRowsSnapshot(work, holder.name(), partitions);
+        return new TakeSnapshot(rows, holder.definition(), null, null, false, pause);
+    }
 
     @Override
     public WorkTables work() {
@@ -48,7 +55,7 @@ public record TakeSnapshot(
         if (earlier != null) {
             return Sql.of("RENAME TABLE ? TO ?", earlier, builds());
         }
-        if (!TableEngine.of(live).isMergeTree()) {
+        if (!live.isMergeTree()) {
             return WorkTables.inserting(snapshot.table(), builds(), Rows.storedColumns(live));
         }
         return snapshot.partitions().isEmpty()

@@ -27,13 +27,10 @@ public record WorkDatabase(OnCluster cluster) implements Step {
 
     /** Whether what lies there attached is closed even to users who may read every database. */
     public static boolean canDenyReading(Session session) {
+        Sql writable = Sql.of(
+                "SELECT 1 FROM system.user_directories WHERE type IN ('local_directory', 'replicated', 'memory')");
         return !session.lacksGrant(Sql.of("CREATE ROW POLICY ON ?.*", NAME))
-                && ServerFailure.unlessDenied(() -> session.first(
-                                Sql.of(
-                                        "SELECT 1 FROM system.user_directories WHERE type IN ('local_directory', 'replicated', 'memory')"),
-                                row -> true))
-                        .flatMap(found -> found)
-                        .isPresent();
+                && ServerFailure.unlessDenied(() -> session.exists(writable)).orElse(false);
     }
 
     @Override
@@ -48,14 +45,10 @@ public record WorkDatabase(OnCluster cluster) implements Step {
 
     /** This user is let in first, so that a failure between the two cannot lock it out. */
     public List<Sql> policies(String user) {
+        String creating = "CREATE ROW POLICY IF NOT EXISTS ?? ON ?.* USING ? TO ?";
         return List.of(
-                Sql.of(
-                        "CREATE ROW POLICY IF NOT EXISTS ?? ON ?.* USING 1 TO ?",
-                        Sql.name("steward_admits_" + user),
-                        cluster,
-                        NAME,
-                        Sql.name(user)),
-                Sql.of("CREATE ROW POLICY IF NOT EXISTS ?? ON ?.* USING 0 TO ALL", Sql.name(DENIAL), cluster, NAME));
+                Sql.of(creating, Sql.name("steward_admits_" + user), cluster, NAME, 1, Sql.name(user)),
+                Sql.of(creating, Sql.name(DENIAL), cluster, NAME, 0, Sql.of("ALL")));
     }
 
     @Override

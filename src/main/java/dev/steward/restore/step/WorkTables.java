@@ -3,6 +3,7 @@ package dev.steward.restore.step;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
 import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Constraints;
@@ -85,10 +86,8 @@ public record WorkTables(UUID id) {
 
     /** Parts can be linked into such a table. */
     public static Definition shapeFor(Definition table, Session session) {
-        return shapeFor(
-                table,
-                TableEngine.of(table).family() == TableEngine.Family.SHARED ? null : TableEngine.Family.PLAIN,
-                session);
+        boolean shared = TableEngine.of(table).family() == TableEngine.Family.SHARED;
+        return shapeFor(table, shared ? null : TableEngine.Family.PLAIN, session);
     }
 
     /** Parts can also move between such a table and the live one. */
@@ -127,12 +126,16 @@ public record WorkTables(UUID id) {
     /** Parts are linked, which takes neither time nor space until the original merges them. */
     public static void copy(
             TableName from, Definition definition, List<String> partitions, TableName into, Session session) {
-        if (!TableEngine.of(definition).isMergeTree()) {
-            LosslessSettings.writing(LosslessSettings.readingInOrder(session))
-                    .execute(inserting(from, into, Rows.storedColumns(definition)));
+        if (!definition.isMergeTree()) {
+            copying(session).execute(inserting(from, into, Rows.storedColumns(definition)));
         } else if (!partitions.isEmpty()) {
             session.patiently().execute(linking(from, partitions, into));
         }
+    }
+
+    /** The same, for all partitions. */
+    public static void copyAll(TableName from, Definition definition, TableName into, Session session) {
+        copy(from, definition, PartList.of(from, List.of(), session).partitions(), into, session);
     }
 
     static Sql linking(TableName from, List<String> partitions, TableName into) {
@@ -153,6 +156,16 @@ public record WorkTables(UUID id) {
         return Sql.of("CREATE TABLE ? (unused UInt8) ENGINE = MergeTree ORDER BY unused", name);
     }
 
+    public static String commentOf(TableName table, Session session) {
+        String query = "SELECT comment FROM system.tables WHERE database = ? AND name = ?";
+        return session.strings(Sql.of(query, table.database(), table.table())).get(0);
+    }
+
+    /** The session for copying rows from one table into another, as they are and in their order. */
+    public static Session copying(Session session) {
+        return LosslessSettings.writing(LosslessSettings.readingInOrder(session));
+    }
+
     public static boolean exists(TableName name, Session session) {
         return FoundTable.at(name, session).isPresent();
     }
@@ -171,12 +184,8 @@ public record WorkTables(UUID id) {
 
     /** The tables that interrupted attempts have left incomplete. */
     public List<TableName> drafts(Session session) {
-        return session.list(
-                Sql.of(
-                        "SELECT name FROM system.tables WHERE database = ? AND startsWith(name, ?)",
-                        AsideNames.DATABASE,
-                        draftPrefix()),
-                row -> new TableName(AsideNames.DATABASE, row.string("name")));
+        String query = "SELECT database, name FROM system.tables WHERE database = ? AND startsWith(name, ?)";
+        return session.list(Sql.of(query, AsideNames.DATABASE, draftPrefix()), row -> row.table("name"));
     }
 
     void dropCopies(Session session) {
@@ -192,7 +201,7 @@ public record WorkTables(UUID id) {
     }
 
     private static Definition shapeFor(Definition table, TableEngine.@Nullable Family family, Session session) {
-        if (!TableEngine.of(table).isMergeTree()) {
+        if (!table.isMergeTree()) {
             return BareTable.of(table);
         }
         Definition own = Replication.fit(Constraints.without(Ttls.without(table)), family, UUID.randomUUID(), false);

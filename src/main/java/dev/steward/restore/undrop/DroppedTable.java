@@ -1,5 +1,6 @@
 package dev.steward.restore.undrop;
 
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
@@ -33,24 +34,16 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
     static List<DroppedTable> withInnerTables(Session session) {
         Sql query = Sql.of(
                 "SELECT database, table, toString(uuid) AS id, engine, toInt64(table_dropped_time) - toInt64(now()) AS seconds FROM system.dropped_tables WHERE seconds > 0 ORDER BY seconds DESC, index DESC");
-        try {
-            return session
-                    .list(
-                            query,
-                            row -> new DroppedTable(
-                                    row.table("table"),
-                                    UUID.fromString(row.string("id")),
-                                    row.string("engine"),
-                                    Duration.ofSeconds(row.number("seconds"))))
-                    .stream()
-                    .filter(table -> !table.name.database().equals(AsideNames.DATABASE))
-                    .toList();
-        } catch (ServerFailure failure) {
-            if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
-                return List.of();
-            }
-            throw failure;
-        }
+        return ServerFailure.unlessDeniedOrAbsent(() -> session.list(query, DroppedTable::from))
+                .orElse(List.of())
+                .stream()
+                .filter(table -> !table.name.database().equals(AsideNames.DATABASE))
+                .toList();
+    }
+
+    private static DroppedTable from(Row row) {
+        Duration left = Duration.ofSeconds(row.number("seconds"));
+        return new DroppedTable(row.table("table"), UUID.fromString(row.string("id")), row.string("engine"), left);
     }
 
     @Override

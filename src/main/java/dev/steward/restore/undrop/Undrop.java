@@ -50,12 +50,9 @@ public final class Undrop {
                 .findFirst()
                 .orElseThrow(() -> new Failure("The server cannot bring " + name + " back.", LIMITS));
         table.check(session);
-        return plan(
-                "Undrop " + name,
-                List.of(table),
-                List.of(Note.info("It comes back with all its rows. The server keeps it for another "
-                        + Times.span(table.timeLeft()) + ".")),
-                session);
+        String left = Times.span(table.timeLeft());
+        Note note = Note.info("It comes back with all its rows. The server keeps it for another " + left + ".");
+        return plan("Undrop " + name, List.of(table), List.of(note), session);
     }
 
     /** Brings back the latest table of each name that is free. */
@@ -102,9 +99,6 @@ public final class Undrop {
                 .toList();
         return new Plan(title, session.serverId(), steps, notes)
                 .changing(tables.size() > 1 ? changes : List.of())
-                .withSubjects(tables.stream()
-                        .collect(toMap(
-                                table -> table,
-                                table -> new Subject(table.name().toString(), Set.of()))));
+                .withSubjects(tables.stream().collect(toMap(table -> table, table -> Subject.of(table.name()))));
     }
 }

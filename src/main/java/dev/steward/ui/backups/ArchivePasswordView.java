@@ -12,10 +12,9 @@ final class ArchivePasswordView extends View<ArchivePasswordViewModel> {
     @FXML
     private Button unlock;
 
-    @FXML
-    void initialize() {
-        archivePassword.textProperty().bindBidirectional(model.passwordProperty());
-        unlock.disableProperty().bind(archivePassword.textProperty().isEmpty());
-        unlock.setOnAction(event -> model.accept());
+    @Override
+    protected void bindControls() {
+        bindBothWays(archivePassword, model.password);
+        onAction(unlock, archivePassword.textProperty().isNotEmpty(), model::accept);
     }
 }

@@ -8,15 +8,12 @@ import javafx.beans.property.StringProperty;
 
 /** Asks for the password of a zip. */
 public final class ArchivePasswordViewModel extends DialogModel {
-    private final StringProperty password = new SimpleStringProperty("");
+    final StringProperty password = new SimpleStringProperty("");
+
     private final Consumer<Secret> done;
 
     ArchivePasswordViewModel(Consumer<Secret> done) {
         this.done = done;
-    }
-
-    public StringProperty passwordProperty() {
-        return password;
     }
 
     public void accept() {

@@ -4,17 +4,21 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.archive.Verification;
 import dev.steward.extract.ScratchSpace;
+import dev.steward.failure.Failure;
+import dev.steward.job.Work;
 import dev.steward.journal.Note;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.restore.rehearsal.Rehearsal;
 import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.command.Command;
+import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.screen.ScreenContext;
+import java.util.ArrayList;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /** Verifies or rehearses a whole backup. Both open the backup again, so that every file is read from the storage. */
 record BackupChecks(
@@ -26,51 +30,55 @@ record BackupChecks(
         RemedyOffers remedies) {
     void verify() {
         String name = source.name();
+        Work<Verification> verifying = job -> log.verify(repository, repository.open(name, job), job);
+        Consumer<Failure> failed = showing(Messages.of("backupChecks.backupDidNotPass", name));
         context.jobs()
-                .start(
-                        Messages.of("backupChecks.verify", name),
-                        job -> log.verify(repository, repository.open(name, job), job),
-                        result -> result.faults().isEmpty()
-                                ? (result.partial()
-                                        ? Messages.of("backupChecks.intactButPartial", name)
-                                        : Messages.of("backupChecks.completeAndWhole"))
-                                : Messages.count("noun.fault", result.faults().size()) + ".",
-                        this::report,
-                        failure -> context.dialogs()
-                                .showFailure(Messages.of("backupChecks.backupDidNotPass", name), failure, remedies));
+                .start(Messages.of("backupChecks.verify", name), verifying, this::outcomeOf, this::report, failed);
     }
 
     void rehearse() {
         String name = source.name();
-        context.jobs()
-                .start(
-                        Messages.of("backupChecks.rehearse", name),
-                        job -> {
-                            Backup backup = repository.open(name, job);
-                            return log.record(
-                                    repository, Rehearsal.of(backup, Set.copyOf(backup.objects()), scratch, job));
-                        },
-                        Rehearsal::tally,
-                        rehearsal -> context.open(new RehearsalViewModel(rehearsal)
-                                .runs(() -> Command.of("backup rehearse").from(source))),
-                        failure -> context.dialogs()
-                                .showFailure(
-                                        Messages.of("backupChecks.backupWasNotRehearsed", name), failure, remedies));
+        Work<Rehearsal> rehearsing = job -> {
+            Backup backup = repository.open(name, job);
+            return log.record(repository, Rehearsal.of(backup, Set.copyOf(backup.objects()), scratch, job));
+        };
+        Consumer<Rehearsal> done = result -> open(new RehearsalViewModel(result), "backup rehearse");
+        Consumer<Failure> failed = showing(Messages.of("backupChecks.backupWasNotRehearsed", name));
+        context.jobs().start(Messages.of("backupChecks.rehearse", name), rehearsing, Rehearsal::tally, done, failed);
+    }
+
+    private String outcomeOf(Verification result) {
+        if (!result.faults().isEmpty()) {
+            return Messages.count("noun.fault", result.faults().size()) + ".";
+        }
+        return result.partial()
+                ? Messages.of("backupChecks.intactButPartial", source.name())
+                : Messages.of("backupChecks.completeAndWhole");
     }
 
     private void report(Verification result) {
-        String name = source.name();
-        Stream<Note> findings = result.faults().isEmpty()
-                ? Stream.of(Note.info(Messages.of("backupChecks.wereReadAndChecked", result.extent())))
-                : result.faults().stream().map(Note::risk);
-        context.open(new ReportViewModel(
-                        result.faults().isEmpty()
-                                ? (result.partial()
-                                        ? Messages.of("backupChecks.intactButPartial", name)
-                                        : Messages.of("backupChecks.backupIsWhole", name))
-                                : Messages.of("backupChecks.backupDidNotPass", name),
-                        Stream.concat(findings, result.notes().stream().map(Note::info))
-                                .toList())
-                .runs(() -> Command.of("backup verify").from(source)));
+        var notes = new ArrayList<>(result.faults().stream().map(Note::risk).toList());
+        if (result.faults().isEmpty()) {
+            notes.add(Note.info(Messages.of("backupChecks.wereReadAndChecked", result.extent())));
+        }
+        result.notes().stream().map(Note::info).forEach(notes::add);
+        open(new ReportViewModel(titleOf(result), notes), "backup verify");
+    }
+
+    private String titleOf(Verification result) {
+        if (!result.faults().isEmpty()) {
+            return Messages.of("backupChecks.backupDidNotPass", source.name());
+        }
+        return result.partial()
+                ? Messages.of("backupChecks.intactButPartial", source.name())
+                : Messages.of("backupChecks.backupIsWhole", source.name());
+    }
+
+    private void open(DialogModel report, String command) {
+        context.open(report.runs(() -> Command.of(command).from(source)));
+    }
+
+    private Consumer<Failure> showing(String title) {
+        return failure -> context.dialogs().showFailure(title, failure, remedies);
     }
 }

@@ -1,7 +1,7 @@
 package dev.steward.ui.backups;
 
 import dev.steward.archive.BackupInfo;
-import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
@@ -21,11 +21,13 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
 import dev.steward.ui.schedule.SchedulesViewModel;
+import dev.steward.workbench.Feature;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.value.ObservableValue;
+import javafx.collections.ObservableList;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -36,6 +38,7 @@ import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
+import javafx.scene.control.Tooltip;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.StackPane;
@@ -111,37 +114,33 @@ final class BackupsView extends View<BackupsViewModel> {
     @FXML
     private StackPane schedulesPart;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         bindRepositories(model.repositories());
         bindParts(model.schedules());
-        prune.disableProperty().bind(model.prunable().map(possible -> !possible));
+
         Visibility.when(
                 resume,
                 model.resumable().flatMap(possible -> listing.visibleProperty().map(shown -> shown && possible)));
-        resume.setOnAction(event -> model.resume());
-        serverSide.setOnAction(event -> model.showServerSide());
-        prune.setOnAction(event -> model.prune());
-        refresh.setOnAction(event -> model.refresh());
-        newBackup.setOnAction(event -> model.newBackup());
-        NotGranted.because(model.backupDenial(), newBackup);
+        onAction(resume, model::resume);
+        onAction(serverSide, model::showServerSide);
+        onAction(prune, model.prunable(), model::prune);
+        onAction(refresh, model::refresh);
+        onAction(newBackup, model::newBackup);
+        NotGranted.because(model.denial(Feature.BACK_UP), newBackup);
 
-        var settings = new Button(Messages.of("backups.changeSettings"));
-        settings.setOnAction(event -> model.repositories().edit());
-        listing.offer(settings);
+        listing.offer(Controls.button(Messages.of("backups.changeSettings"), model.repositories()::edit));
         listing.follow(model.all());
         backupList.setCellFactory(list -> Cells.inList(this::cardOf));
         RowBindings.bind(backupList, model.backups());
-        Observe.once(contents, model.all().loaded(), this::addContents);
+        Observe.onceDrawn(contents, model.all().loaded(), this::addContents);
     }
 
     private void bindParts(SchedulesViewModel schedules) {
         var tabs = new ToggleGroup();
-        Controls.choice(
-                backupsTab, tabs, BackupsViewModel.Part.BACKUPS, model.partProperty(), model.partProperty()::set);
-        Controls.choice(
-                schedulesTab, tabs, BackupsViewModel.Part.SCHEDULES, model.partProperty(), model.partProperty()::set);
-        troubled.textProperty().bind(schedules.needingAttention().map(Object::toString));
+        Controls.choice(backupsTab, tabs, BackupsViewModel.Part.BACKUPS, model.partProperty());
+        Controls.choice(schedulesTab, tabs, BackupsViewModel.Part.SCHEDULES, model.partProperty());
+        bind(troubled, schedules.needingAttention().map(Object::toString));
         schedulesTab.graphicProperty().bind(schedules.needingAttention().map(count -> count == 0 ? null : troubled));
         BooleanBinding onSchedules = model.partProperty().isEqualTo(BackupsViewModel.Part.SCHEDULES);
         Stream.of(repository, serverSide, newBackup, listing).forEach(node -> Visibility.when(node, onSchedules.not()));
@@ -149,13 +148,15 @@ final class BackupsView extends View<BackupsViewModel> {
         Visibility.onceNeeded(schedulesPart, onSchedules, () -> Views.of(schedules));
         ObservableValue<String> scheduleCount =
                 schedules.schedules().rows().map(all -> Messages.count("noun.schedule", all.size()));
-        tally.textProperty()
-                .bind(onSchedules
+        bind(
+                tally,
+                onSchedules
                         .flatMap(shown -> shown ? scheduleCount : model.location())
                         .flatMap(count -> schedules.nextRun().map(next -> Words.listed(count, next))));
-        newSchedule.setOnAction(event -> schedules.add());
+        onAction(newSchedule, schedules::add);
         NotGranted.because(
-                schedules.isReadOnly() ? Messages.of("schedules.readOnly") : model.backupDenial(), newSchedule);
+                schedules.isReadOnly() ? Messages.of("schedules.readOnly") : model.denial(Feature.BACK_UP),
+                newSchedule);
     }
 
     private void addContents() {
@@ -165,100 +166,72 @@ final class BackupsView extends View<BackupsViewModel> {
     }
 
     private void bindRepositories(Repositories repositories) {
-        repository
-                .textProperty()
-                .bind(repositories
-                        .currentProperty()
-                        .map(SavedRepositories.Named::name)
-                        .orElse(Messages.of("backups.openRepository")));
-        repository.setOnMouseEntered(event -> repository.setTooltip(repositories
-                .currentProperty()
-                .map(named -> named.place().location())
-                .map(location -> location.isEmpty() ? null : Tooltips.of(location))
-                .getValue()));
-        List<MenuItem> commands = List.copyOf(repository.getItems());
+        ObservableValue<Named> current = repositories.currentProperty();
+        bind(repository, current.map(Named::name).orElse(Messages.of("backups.openRepository")));
+        ObservableValue<Tooltip> tip = current.map(named -> named.place().location())
+                .map(location -> location.isEmpty() ? null : Tooltips.of(location));
+        repository.setOnMouseEntered(event -> repository.setTooltip(tip.getValue()));
+        ObservableList<MenuItem> items = repository.getItems();
+        List<MenuItem> commands = List.copyOf(items);
         Observe.forLifeOf(repository, repositories.offered(), saved -> {
-            repository
-                    .getItems()
-                    .setAll(saved.stream()
-                            .map(named -> Controls.menuItem(named.name(), () -> repositories.choose(named)))
-                            .toList());
-            repository.getItems().addAll(commands.subList(saved.isEmpty() ? 1 : 0, commands.size()));
+            items.clear();
+            saved.forEach(named -> items.add(Controls.menuItem(named.name(), () -> repositories.choose(named))));
+            items.addAll(commands.subList(saved.isEmpty() ? 1 : 0, commands.size()));
         });
-        add.setOnAction(event -> repositories.add());
-        chooseFolder.setOnAction(event -> repositories.chooseFolder());
-        chooseTarball.setOnAction(event -> repositories.chooseTarball());
+        onAction(add, repositories::add);
+        onAction(chooseFolder, repositories::chooseFolder);
+        onAction(chooseTarball, repositories::chooseTarball);
         edit.visibleProperty().bind(repositories.currentProperty().isNotNull());
         prune.visibleProperty().bind(edit.visibleProperty());
-        edit.setOnAction(event -> repositories.edit());
+        onAction(edit, repositories::edit);
         locateBase.visibleProperty().bind(edit.visibleProperty());
-        locateBase.setOnAction(event -> model.locateBase());
+        onAction(locateBase, model::locateBase);
         forget.visibleProperty().bind(repositories.currentIsSaved());
-        forget.setOnAction(event -> repositories.forget());
-        damage.failureProperty().bind(repositories.damage());
+        onAction(forget, repositories::forget);
+        bind(damage, repositories.damage());
     }
 
     private Node cardOf(BackupInfo backup) {
         Label name = Controls.line(backup.name(), "strong");
         name.setMaxWidth(Double.MAX_VALUE);
         HBox.setHgrow(name, Priority.ALWAYS);
+        var heading = Controls.styled(new HBox(name, badgeOf(backup)), "row");
 
-        var heading = Controls.styled(
-                new HBox(
-                        name,
-                        backup.isComplete()
-                                ? badgeOfComplete(backup)
-                                : new Badge(
-                                        Words.capitalized(backup.state()
-                                                                .toString()
-                                                                .replace('_', ' ') + " ")
-                                                .strip(),
-                                        Feather.ALERT_TRIANGLE,
-                                        Tone.WARNING)),
-                "row");
         Instant started = backup.startedAt();
-        Label when = facts("muted");
-        Observe.forLifeOf(
-                when,
-                Ticker.steps(),
-                step -> when.setText(Words.listed(
-                        started == null
-                                ? ""
-                                : Times.relative(started, model.clock().instant()),
-                        backup.size(),
-                        backup.host(),
-                        backup.isReadable() && backup.host().isEmpty() ? backup.format() : "")));
-        Label covers = facts("small-print", Messages.of("backups.of", backup.covers()));
-
-        Visibility.when(covers, !backup.covers().isEmpty());
+        Label when = Controls.line("", "muted");
+        Observe.forLifeOf(when, Ticker.steps(), step -> when.setText(originOf(backup)));
         when.setOnMouseEntered(event -> when.setTooltip(started == null ? null : Tooltips.of(Times.exact(started))));
 
-        return Controls.styled(
-                new VBox(
-                        heading,
-                        when,
-                        covers,
-                        facts(
-                                "small-print",
-                                backup.holds(),
-                                !backup.isReadable()
-                                        ? ""
-                                        : backup.traits().encrypted()
-                                                ? Messages.of("backups.encrypted")
-                                                : Messages.of("backups.notEncrypted"))),
-                "backup-card");
+        Label covers = Controls.line(Messages.of("backups.of", backup.covers()), "small-print");
+        Visibility.when(covers, !backup.covers().isEmpty());
+
+        String encryption =
+                backup.traits().encrypted() ? Messages.of("backups.encrypted") : Messages.of("backups.notEncrypted");
+        Label holds = Controls.line(Words.listed(backup.holds(), backup.isReadable() ? encryption : ""), "small-print");
+        return Controls.styled(new VBox(heading, when, covers, holds), "backup-card");
     }
 
-    private static Badge badgeOfComplete(BackupInfo backup) {
+    private String originOf(BackupInfo backup) {
+        Instant started = backup.startedAt();
+        return Words.listed(
+                started == null ? "" : Times.relative(started, model.clock().instant()),
+                backup.size(),
+                backup.host(),
+                backup.isReadable() && backup.host().isEmpty() ? backup.format() : "");
+    }
+
+    private static Badge badgeOf(BackupInfo backup) {
+        if (!backup.isComplete()) {
+            String state = Words.capitalized(backup.state().toString().replace('_', ' ') + " ");
+            return new Badge(state.strip(), Feather.ALERT_TRIANGLE, Tone.WARNING);
+        }
+        if (backup.traits().schemaOnly()) {
+            return new Badge(Messages.of("backups.noRows"), Feather.FILE_TEXT, Tone.NEUTRAL);
+        }
+        if (backup.traits().lacksRows()) {
+            return new Badge(Messages.of("backups.partial"), Feather.ALERT_TRIANGLE, Tone.WARNING);
+        }
         var complete = new Badge(Messages.of("backups.complete"), Feather.CHECK, Tone.SUCCESS);
-        return backup.traits().schemaOnly()
-                ? new Badge(Messages.of("backups.noRows"), Feather.FILE_TEXT, Tone.NEUTRAL)
-                : backup.traits().lacksRows()
-                        ? new Badge(Messages.of("backups.partial"), Feather.ALERT_TRIANGLE, Tone.WARNING)
-                        : backup.name().length() > LONGEST_NAME_BESIDE_BADGE ? complete.iconOnly("") : complete;
-    }
-
-    private static Label facts(String style, String... facts) {
-        return Controls.line(Words.listed(facts), style);
+        return backup.name().length() > LONGEST_NAME_BESIDE_BADGE ? complete.iconOnly("") : complete;
     }
 }

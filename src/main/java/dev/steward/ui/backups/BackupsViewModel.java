@@ -6,7 +6,7 @@ import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.InterruptedBackup;
 import dev.steward.backup.repository.RepositoryConfig;
-import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.job.Work;
 import dev.steward.schema.ObjectId;
 import dev.steward.serverside.BackupAddress;
@@ -21,24 +21,23 @@ import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.restore.RestoreWizard;
 import dev.steward.ui.schedule.ScheduleContext;
 import dev.steward.ui.schedule.SchedulesViewModel;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
-import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.SearchResult;
 import dev.steward.ui.serverside.OperationsViewModel;
 import dev.steward.workbench.Feature;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The backups in one repository, and the schedules that make backups. */
-public final class BackupsViewModel implements Screen {
+public final class BackupsViewModel extends ConnectedModel implements Screen {
     public enum Part {
         BACKUPS,
         SCHEDULES
@@ -46,32 +45,29 @@ public final class BackupsViewModel implements Screen {
 
     private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.BACKUPS);
     private final SchedulesViewModel schedules;
-    private final ScreenContext context;
     private final RepositoryContext access;
     private final NewBackups making;
     private final PlanReviews reviews;
 
     private final ServerRestorer restorer;
     private final Repositories repositories;
-    private final Loadable<List<BackupInfo>> all;
+    private final Loadable<List<BackupInfo>> all = loadable();
     private final SelectableRows<BackupInfo> backups = new SelectableRows<>(BackupInfo::name);
     private final ContentsViewModel contents;
     private @Nullable String awaited;
 
     public BackupsViewModel(
-            ScreenContext context,
             RepositoryContext access,
             BackupMaker maker,
             RestoreWizard wizard,
             ServerRestorer restorer,
             ScheduleContext scheduling) {
+        super(wizard.context());
         this.restorer = restorer;
-        this.context = context;
         this.access = access;
 
         this.reviews = wizard.reviews();
 
-        all = context.loadable();
         repositories = new Repositories(context, access);
         making = new NewBackups(context, access, maker, this);
         contents = new ContentsViewModel(wizard, access.checks(), this);
@@ -105,7 +101,7 @@ public final class BackupsViewModel implements Screen {
     public List<MenuAction> menuActions() {
         return List.of(
                 new MenuAction(Messages.of("backups.newBackup"), "Shortcut+B", this::newBackup)
-                        .deniedBecause(backupDenial()),
+                        .deniedBecause(denial(Feature.BACK_UP)),
                 new MenuAction(Messages.of("backups.showSchedules"), () -> part.set(Part.SCHEDULES)),
                 new MenuAction(Messages.of("backups.addRepositoryOfBackups"), repositories::add),
                 new MenuAction(Messages.of("backups.openFolderOfBackups"), repositories::chooseFolder),
@@ -114,24 +110,20 @@ public final class BackupsViewModel implements Screen {
 
     /** A table that has been dropped is still found, in the backup. */
     @Override
-    public Work<List<SearchResult>> findable() {
-        List<SearchResult> saved = contents.findable();
-        return job -> Stream.concat(
-                        saved.stream(),
-                        BackupItem.allOn(context.session(job)).stream()
-                                .map(BackupItem::id)
-                                .filter(ObjectId::isTable)
-                                .map(id -> new SearchResult(
-                                        id.toString(),
-                                        SearchResult.Kind.TABLE,
-                                        Messages.of("backups.backItUp"),
-                                        () -> making.ask(BackupForm.of(config(), Set.of(id), null)))))
+    public List<Work<List<SearchResult>>> searchSources() {
+        String outcome = Messages.of("backups.backItUp");
+        Work<List<SearchResult>> live = job -> BackupItem.allOn(context.session(job)).stream()
+                .map(BackupItem::id)
+                .filter(ObjectId::isTable)
+                .map(id ->
+                        SearchResult.ofTable(id, outcome, () -> making.ask(BackupForm.of(config(), Set.of(id), null))))
                 .toList();
+        return List.of(contents.findable(), live);
     }
 
     public void refreshList() {
         Loadable<Repository> open = repositories.open();
-        SavedRepositories.Named named = repositories.currentProperty().get();
+        Named named = repositories.currentProperty().get();
         open.get().ifPresent(repository -> all.update(repository::listIfThere));
         if (named != null && open.failureProperty().get() != null) {
             // Opens the repository again, so that the list shows the failure. If it opens now, showList retries the
@@ -178,26 +170,15 @@ public final class BackupsViewModel implements Screen {
         return contents;
     }
 
-    public Clock clock() {
-        return context.clock();
-    }
-
     public ObservableValue<Boolean> prunable() {
         return all.map(list -> !context.isReadOnly() && list.stream().anyMatch(BackupInfo::isStewards))
                 .orElse(false);
     }
 
     public void prune() {
-        repositories
-                .open()
-                .get()
-                .ifPresent(repository -> context.open(new PruneViewModel(
-                        context,
-                        reviews.journal(),
-                        repository,
-                        repositories.source(),
-                        all.get().orElse(List.of()),
-                        this::refreshList)));
+        List<BackupInfo> listed = all.get().orElse(List.of());
+        withRepository(repository -> context.open(new PruneViewModel(
+                context, reviews.journal(), repository, repositories.source(), listed, this::refreshList)));
     }
 
     public void newBackup() {
@@ -211,9 +192,7 @@ public final class BackupsViewModel implements Screen {
 
     /** Resumes the selected backup, which was interrupted. */
     public void resume() {
-        backups.selected()
-                .ifPresent(
-                        backup -> repositories.open().get().ifPresent(repository -> making.resume(backup, repository)));
+        backups.selected().ifPresent(backup -> withRepository(repository -> making.resume(backup, repository)));
     }
 
     public ObservableValue<Boolean> resumable() {
@@ -225,23 +204,22 @@ public final class BackupsViewModel implements Screen {
     }
 
     public void showServerSide() {
-        context.open(new OperationsViewModel(context, reviews, restorer, this::browse));
+        context.open(new OperationsViewModel(reviews, restorer, this::browse));
     }
 
     /** Shows a backup that the server wrote. {@code found} runs first, once its address is known. */
     public void browse(String place, Runnable found) {
-        context.jobs()
-                .read(
-                        job -> {
-                            var address = BackupAddress.of(Location.parse(place), context.session(job));
-                            return Map.entry(address, address.onThisMachine());
-                        },
-                        located -> {
-                            found.run();
-                            awaited = located.getKey().name();
-                            repositories.show(located.getKey(), located.getValue());
-                        },
-                        context.showing(Messages.of("backups.notBrowsed")));
+        jobs.read(
+                job -> {
+                    var address = BackupAddress.of(Location.parse(place), context.session(job));
+                    return Map.entry(address, address.onThisMachine());
+                },
+                located -> {
+                    found.run();
+                    awaited = located.getKey().name();
+                    repositories.show(located.getKey(), located.getValue());
+                },
+                context.showing(Messages.of("backups.notBrowsed")));
     }
 
     /** For a backup that could not be opened. */
@@ -254,11 +232,8 @@ public final class BackupsViewModel implements Screen {
     }
 
     RepositoryConfig config() {
-        return repositories
-                .currentProperty()
-                .map(SavedRepositories.Named::place)
-                .orElse(RepositoryConfig.at(""))
-                .getValue();
+        Named named = repositories.currentProperty().get();
+        return named == null ? RepositoryConfig.at("") : named.place();
     }
 
     void showBackup(RepositoryConfig config, String name) {
@@ -271,6 +246,10 @@ public final class BackupsViewModel implements Screen {
     void showNew(RepositoryConfig config, String name) {
         showBackup(config, name);
         repositories.saveCurrent();
+    }
+
+    private void withRepository(Consumer<Repository> action) {
+        repositories.open().get().ifPresent(action);
     }
 
     private void keepSelection() {
@@ -287,9 +266,5 @@ public final class BackupsViewModel implements Screen {
             awaited = null;
         }
         backups.selectSomething();
-    }
-
-    public String backupDenial() {
-        return context.denial(Feature.BACK_UP);
     }
 }

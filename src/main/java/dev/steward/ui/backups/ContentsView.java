@@ -101,23 +101,23 @@ final class ContentsView extends View<ContentsViewModel> {
     @FXML
     private CodeView statement;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         bindHeader();
-        var settings = new Button(Messages.of("contents.enterKey"));
+        var settings = Controls.button(Messages.of("contents.enterKey"), model::editSettings);
         Visibility.when(
                 settings,
                 model.opening()
                         .failureProperty()
                         .map(failure -> failure instanceof NeedsSecret
                                 && !failure.remedy().actions().contains(Action.GIVE_ARCHIVE_PASSWORD)));
-        settings.setOnAction(event -> model.editSettings());
+
         opening.offer(settings);
         opening.offer(model::remedies);
         opening.follow(model.opening());
-        objectFilter.textProperty().bindBidirectional(model.tree().filterProperty());
+        bindBothWays(objectFilter, model.tree().filterProperty());
         onlyDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
-        comparisonFailure.failureProperty().bind(model.comparison().failureProperty());
+        bind(comparisonFailure, model.comparison().failureProperty());
         objectTable.follow(model.tree());
         ContextMenus.offer(objectTable, restore, repairRows, objectMenu);
         Focus.pressOnEnter(objectTable, () -> restore);
@@ -127,43 +127,39 @@ final class ContentsView extends View<ContentsViewModel> {
 
     private void bindHeader() {
         Visibility.when(header, model.infoProperty().isNotNull());
-        backupName.textProperty().bind(model.infoProperty().map(BackupInfo::name));
-        backupFacts.textProperty().bind(model.facts());
+        bind(backupName, model.infoProperty().map(BackupInfo::name));
+        bind(backupFacts, model.facts());
         Controls.fill(warnings, model.warnings(), Callout::of);
-        Controls.onAction(verify, model.opening().loaded(), model::verify);
-        rehearse.disableProperty().bind(verify.disableProperty());
-        rehearse.setOnAction(event -> model.rehearse());
-        compare.disableProperty().bind(verify.disableProperty());
-        compare.setOnAction(event -> model.compare());
-        accounts.disableProperty().bind(verify.disableProperty());
-        accounts.setOnAction(event -> model.showAccounts());
-        saveScript.disableProperty().bind(verify.disableProperty());
-        saveScript.setOnAction(event -> model.saveScript());
+        ObservableValue<Boolean> opened = model.opening().loaded();
+        onAction(verify, opened, model::verify);
+        onAction(rehearse, opened, model::rehearse);
+        onAction(compare, opened, model::compare);
+        onAction(accounts, opened, model::showAccounts);
+        onAction(saveScript, opened, model::saveScript);
         delete.visibleProperty().bind(model.deletable());
-        delete.setOnAction(event -> model.delete());
+        onAction(delete, model::delete);
     }
 
     private void bindObject(ObservableValue<ObjectTree.Row> selected) {
         reading.follow(model.statement());
-        name.textProperty().bind(selected.map(row -> row.id().toString()));
-        facts.textProperty()
-                .bind(selected.map(ObjectTree.Row::item).map(item -> Words.listed(item.engine(), item.rowsInWords())));
+        bind(name, selected.map(row -> row.id().toString()));
+        bind(facts, selected.map(ObjectTree.Row::item).map(item -> Words.listed(item.engine(), item.rowsInWords())));
         preview.visibleProperty()
                 .bind(selected.map(row -> row.item().bytes() > 0).orElse(false));
-        preview.setOnAction(event -> model.previewSelected());
-        statement.textProperty().bind(model.statement().valueProperty());
+        onAction(preview, model::previewSelected);
+        bind(statement, model.statement().valueProperty());
         Visibility.when(
                 objectMenu,
                 selected.map(row -> row.id().group() != ObjectId.Group.ACCESS).orElse(true));
-        timeline.setOnAction(event -> model.showTimeline());
+        onAction(timeline, model::showTimeline);
 
-        Controls.onAction(restore, model.comparison().loaded(), model::restoreSelected);
+        onAction(restore, model.comparison().loaded(), model::restoreSelected);
         Visibility.when(
                 repairRows,
                 selected.map(row -> row.item().bytes() > 0
                         && row.presence() != null
                         && row.presence() != Presence.MISSING
                         && row.presence() != Presence.IDENTICAL));
-        repairRows.setOnAction(event -> model.repairSelected());
+        onAction(repairRows, model::repairSelected);
     }
 }

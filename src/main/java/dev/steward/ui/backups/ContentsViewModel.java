@@ -8,6 +8,7 @@ import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupItem;
+import dev.steward.job.Work;
 import dev.steward.journal.Note;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.restore.SchemaScript;
@@ -25,7 +26,7 @@ import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.restore.AccountsViewModel;
 import dev.steward.ui.restore.ComparisonViewModel;
 import dev.steward.ui.restore.RestoreWizard;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.SearchResult;
 import java.util.List;
 import java.util.Map;
@@ -40,17 +41,16 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** What one backup holds, compared with the server, and what can be done with it. */
-public final class ContentsViewModel {
+public final class ContentsViewModel extends ConnectedModel {
     private record Opened(Backup backup, List<BackupItem> items, List<Note> warnings) {}
 
-    private final ScreenContext context;
     private final RestoreWizard wizard;
     private final CheckLog checkLog;
     private final BackupsViewModel page;
     private final ObjectProperty<@Nullable BackupInfo> info = new SimpleObjectProperty<>();
-    private final Loadable<Opened> opened;
-    private final Loadable<Map<ObjectId, Presence>> presence;
-    private final Loadable<String> statement;
+    private final Loadable<Opened> opened = loadable();
+    private final Loadable<Map<ObjectId, Presence>> presence = loadable();
+    private final Loadable<String> statement = loadable();
     private final ObjectTree tree = new ObjectTree();
     private final FocusRequest<ObjectId> focus = new FocusRequest<>();
     private @Nullable Repository repository;
@@ -60,13 +60,10 @@ public final class ContentsViewModel {
     private boolean visited;
 
     ContentsViewModel(RestoreWizard wizard, CheckLog checkLog, BackupsViewModel page) {
+        super(wizard.context());
         this.wizard = wizard;
         this.checkLog = checkLog;
         this.page = page;
-        context = wizard.context();
-        opened = context.loadable();
-        presence = context.loadable();
-        statement = context.loadable();
         opened.onChange(this::showContents);
         presence.valueProperty()
                 .addListener((property, old, current) ->
@@ -217,21 +214,19 @@ public final class ContentsViewModel {
         });
     }
 
-    List<SearchResult> findable() {
-        return opened.get().stream()
-                .flatMap(current -> current.items().stream()
-                        .map(BackupItem::id)
-                        .filter(ObjectId::isTable)
-                        .map(id -> new SearchResult(
-                                id.toString(),
-                                SearchResult.Kind.TABLE,
-                                Messages.of(
-                                        "contents.showInBackup",
-                                        current.backup().name()),
-                                () -> {
-                                    tree.find(id);
-                                    focus.send(id);
-                                })))
+    Work<List<SearchResult>> findable() {
+        Opened current = opened.get().orElse(null);
+        if (current == null) {
+            return job -> List.of();
+        }
+        String outcome = Messages.of("contents.showInBackup", current.backup().name());
+        return job -> current.items().stream()
+                .map(BackupItem::id)
+                .filter(ObjectId::isTable)
+                .map(id -> SearchResult.ofTable(id, outcome, () -> {
+                    tree.find(id);
+                    focus.send(id);
+                }))
                 .toList();
     }
 

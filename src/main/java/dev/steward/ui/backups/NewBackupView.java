@@ -115,36 +115,28 @@ final class NewBackupView extends View<NewBackupViewModel> {
     @FXML
     private TextField addresses;
 
-    @FXML
-    void initialize() {
-        scope.textProperty()
-                .bind(model.cluster()
+    @Override
+    protected void bindControls() {
+        bind(
+                scope,
+                model.cluster
                         .isChosen()
                         .map(whole -> whole ? Messages.of("cluster.everyShard") : BackupResult.NOT_HELD));
-        bindCluster(model.cluster());
-        tickFilter.textProperty().bindBidirectional(model.tree().filterProperty());
-        chooseAll.setOnAction(event -> model.tree().tickAll(true));
-        chooseNone.setOnAction(event -> model.tree().tickAll(false));
+        bindCluster(model.cluster);
+        bindBothWays(tickFilter, model.tree().filterProperty());
+        onAction(chooseAll, () -> model.tree().tickAll(true));
+        onAction(chooseNone, () -> model.tree().tickAll(false));
         listing.follow(model.objects());
         tickTable.follow(model.tree());
-        bindRows(model.rows());
-        globals.selectedProperty().bindBidirectional(model.globalsProperty());
+        bindRows(model.rows);
+        bindBothWays(globals, model.globals);
 
-        targetFolder.textProperty().bindBidirectional(model.locationProperty());
-        targetFolder.promptTextProperty().bind(model.defaultLocation());
-        browse.setOnAction(event -> model.chooseFolder());
-        editPlace.setOnAction(event -> model.editPlace());
-        newName.textProperty().bindBidirectional(model.nameProperty());
-        encryption.textProperty().bind(model.encryption());
-        Visibility.when(plainSecrets, model.keyless());
-        plainSecrets.selectedProperty().bindBidirectional(model.plainSecretsProperty());
-
-        Controls.fill(sharing, model.sharingRisks(), Callout::of);
-        Visibility.whenAny(acceptSharing, model.sharingRisks());
-        acceptSharing.selectedProperty().bindBidirectional(model.sharingAcceptedProperty());
-        problem.failureProperty().bind(model.problemProperty());
-        Controls.onAction(backUp, model.ready(), model::backUp);
-        Controls.onAction(schedule, model.ready(), model::schedule);
+        bindPlace(model.place());
+        bindBothWays(newName, model.nameProperty());
+        bindBothWays(plainSecrets, model.plainSecrets);
+        bind(problem, model.problemProperty());
+        onAction(backUp, model.ready(), model::backUp);
+        onAction(schedule, model.ready(), model::schedule);
         if (model.isOnlyForSchedule()) {
             showForSchedule();
         }
@@ -160,25 +152,37 @@ final class NewBackupView extends View<NewBackupViewModel> {
         schedule.setDefaultButton(true);
     }
 
+    private void bindPlace(PlaceForm place) {
+        bindBothWays(targetFolder, place.locationProperty());
+        targetFolder.promptTextProperty().bind(place.defaultLocation());
+        onAction(browse, place::chooseFolder);
+        onAction(editPlace, place::edit);
+        bind(encryption, place.encryption());
+        Visibility.when(plainSecrets, place.keyless());
+        Controls.fill(sharing, place.sharingRisks(), Callout::of);
+        Visibility.whenAny(acceptSharing, place.sharingRisks());
+        bindBothWays(acceptSharing, place.sharingAcceptedProperty());
+    }
+
     private void bindCluster(ClusterForm form) {
         Visibility.when(clusterRow, form.isOffered());
         cluster.follow(form);
         Visibility.when(addressField, form.isChosen());
-        addresses.textProperty().bindBidirectional(form.addressesProperty());
+        bindBothWays(addresses, form.addressesProperty());
     }
 
     private void bindRows(RowTicks rows) {
-        withRows.selectedProperty().bindBidirectional(rows.wantedProperty());
-        rowExtent.textProperty().bind(rows.extent());
-        Visibility.when(incremental, rows.wantedProperty().map(wanted -> wanted && !model.isOnlyForSchedule()));
-        incremental.selectedProperty().bindBidirectional(model.incrementalProperty());
-        Visibility.when(allowIncomplete, rows.wantedProperty());
-        allowIncomplete.selectedProperty().bindBidirectional(model.allowIncompleteProperty());
+        bindBothWays(withRows, rows.wanted);
+        bind(rowExtent, rows.extent());
+        Visibility.when(incremental, rows.wanted.map(wanted -> wanted && !model.isOnlyForSchedule()));
+        bindBothWays(incremental, model.incremental);
+        Visibility.when(allowIncomplete, rows.wanted);
+        bindBothWays(allowIncomplete, model.allowIncomplete);
         Controls.fill(rowAdvice, rows.advice(), note -> Callout.of(note, model.remedies()));
         Cells.node(
                 tickTable.addColumn(Messages.of("common.rows"), 200),
                 row -> row.item().hasRows() ? tickFor(row, rows) : null);
-        Observe.forLifeOf(tickTable, rows.wantedProperty(), wanted -> tickTable.refresh());
+        Observe.forLifeOf(tickTable, rows.wanted, wanted -> tickTable.refresh());
     }
 
     private static Node tickFor(ObjectTree.Row row, RowTicks rows) {
@@ -186,8 +190,7 @@ final class NewBackupView extends View<NewBackupViewModel> {
         tick.setId("rows-" + String.join("-", row.id().parts()));
         tick.setAccessibleText(Messages.of("newBackup.rowsOf", row.id()));
         tick.getStyleClass().add("small-print");
-        tick.setDisable(
-                row.tick() != ObjectTree.Tick.ALL || !rows.wantedProperty().get());
+        tick.setDisable(row.tick() != ObjectTree.Tick.ALL || !rows.wanted.get());
         tick.setSelected(!tick.isDisable() && rows.includes(row.id()));
         tick.setOnAction(event -> rows.toggle(row.id()));
         return tick;

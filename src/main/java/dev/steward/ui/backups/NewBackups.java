@@ -12,6 +12,7 @@ import dev.steward.job.Work;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Optional;
@@ -20,8 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Asks for new backups and runs them. The page shows each result. */
-final class NewBackups {
-    private final ScreenContext context;
+final class NewBackups extends ConnectedModel {
     private final RepositoryContext access;
     private final BackupMaker maker;
     private final BackupsViewModel page;
@@ -30,7 +30,7 @@ final class NewBackups {
     private @Nullable BackupForm unfinished;
 
     NewBackups(ScreenContext context, RepositoryContext access, BackupMaker maker, BackupsViewModel page) {
-        this.context = context;
+        super(context);
         this.access = access;
         this.maker = maker;
         this.page = page;
@@ -78,17 +78,16 @@ final class NewBackups {
             kept.set(result.info());
             return result.requireComplete();
         };
-        context.jobs()
-                .start(
-                        title,
-                        making,
-                        result -> Messages.of("backups.created", result.info().name(), result.contents()),
-                        result -> made(config, result),
-                        failure -> {
-                            Optional.ofNullable(kept.get())
-                                    .ifPresentOrElse(backup -> page.showNew(config, backup.name()), page::refreshList);
-                            context.dialogs().showFailure(Messages.of("backups.backupFailed"), failure, remedies);
-                        });
+        jobs.start(
+                title,
+                making,
+                result -> Messages.of("backups.created", result.info().name(), result.contents()),
+                result -> made(config, result),
+                failure -> {
+                    Optional.ofNullable(kept.get())
+                            .ifPresentOrElse(backup -> page.showNew(config, backup.name()), page::refreshList);
+                    context.dialogs().showFailure(Messages.of("backups.backupFailed"), failure, remedies);
+                });
     }
 
     private void made(RepositoryConfig config, BackupResult result) {

@@ -13,7 +13,6 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
 final class PreviewView extends View<PreviewViewModel> {
-
     @FXML
     private Label title;
 
@@ -26,19 +25,18 @@ final class PreviewView extends View<PreviewViewModel> {
     @FXML
     private TableView<List<String>> rowTable;
 
-    @FXML
-    void initialize() {
-        title.setText(model.title());
-        caption.textProperty().bind(model.caption());
-        reading.follow(model.preview());
-        Observe.forLifeOf(
-                rowTable, model.preview().orElse(new Preview(List.of(), List.of(), List.of(), "")), preview -> {
-                    rowTable.getColumns()
-                            .setAll(IntStream.range(0, preview.columns().size())
-                                    .mapToObj(at -> columnOf(preview, at))
-                                    .toList());
-                    rowTable.getItems().setAll(preview.rows());
-                });
+    @Override
+    protected void bindControls() {
+        title.setText(model.title);
+        bind(caption, model.caption());
+        reading.follow(model.preview);
+        Observe.forLifeOf(rowTable, model.preview.orElse(new Preview(List.of(), List.of(), List.of(), "")), preview -> {
+            rowTable.getColumns()
+                    .setAll(IntStream.range(0, preview.columns().size())
+                            .mapToObj(at -> columnOf(preview, at))
+                            .toList());
+            rowTable.getItems().setAll(preview.rows());
+        });
     }
 
     private static TableColumn<List<String>, List<String>> columnOf(Preview preview, int index) {

@@ -4,29 +4,21 @@ import dev.steward.archive.Backup;
 import dev.steward.extract.Preview;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.sql.TableName;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.ui.screen.ScreenContext;
 import javafx.beans.value.ObservableValue;
 
 /** Some rows of a table, straight from a backup. */
-public final class PreviewViewModel extends DialogModel {
-    private final String title;
-    private final Loadable<Preview> preview;
+public final class PreviewViewModel extends ConnectedDialog {
+    final String title;
+    final Loadable<Preview> preview = untilDismissed(loadable());
 
     PreviewViewModel(ScreenContext context, ScratchSpace scratch, Backup backup, TableName table) {
+        super(context);
         title = Messages.of("preview.in", table, backup.name());
-        preview = untilDismissed(context.loadable());
         preview.load(job -> Preview.of(backup, table, Preview.USUAL_ROWS, scratch, job));
-    }
-
-    public String title() {
-        return title;
-    }
-
-    public Loadable<Preview> preview() {
-        return preview;
     }
 
     public ObservableValue<String> caption() {

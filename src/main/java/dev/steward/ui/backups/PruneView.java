@@ -49,13 +49,13 @@ final class PruneView extends View<PruneViewModel> {
     @FXML
     private Button confirm;
 
-    @FXML
-    void initialize() {
-        keepCount.textProperty().bindBidirectional(model.rules().count());
-        keepDays.textProperty().bindBidirectional(model.rules().days());
-        keepWeeks.textProperty().bindBidirectional(model.rules().weeks());
-        keepMonths.textProperty().bindBidirectional(model.rules().months());
-        mistake.failureProperty().bind(model.mistakeProperty());
+    @Override
+    protected void bindControls() {
+        bindBothWays(keepCount, model.rules.count());
+        bindBothWays(keepDays, model.rules.days());
+        bindBothWays(keepWeeks, model.rules.weeks());
+        bindBothWays(keepMonths, model.rules.months());
+        bind(mistake, model.mistakeProperty());
         Cells.node(
                 fateColumn,
                 verdict -> verdict.goes()
@@ -64,14 +64,13 @@ final class PruneView extends View<PruneViewModel> {
         Cells.text(nameColumn, verdict -> verdict.backup().name());
         Cells.text(timeColumn, verdict -> verdict.backup().started());
         Cells.text(reasonColumn, Retention.Verdict::reason);
-        RowBindings.bind(verdictTable, model.verdicts());
-        confirm.textProperty()
-                .bind(model.deletion()
+        RowBindings.bind(verdictTable, model.verdicts);
+        bind(
+                confirm,
+                model.deletion()
                         .map(deletion -> Messages.of(
                                 "prune.delete",
                                 Messages.count("noun.backup", deletion.backups().size()))));
-        confirm.disableProperty()
-                .bind(model.deletion().map(deletion -> deletion.backups().isEmpty()));
-        confirm.setOnAction(event -> model.prune());
+        onAction(confirm, model.deletion().map(deletion -> !deletion.backups().isEmpty()), model::prune);
     }
 }

@@ -10,11 +10,11 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.Journal;
 import dev.steward.ui.command.BackupCommands;
 import dev.steward.ui.command.BackupSource;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.schedule.RetentionForm;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Map;
@@ -27,16 +27,16 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Shows, as the rules are typed, which backups they would delete. */
-public final class PruneViewModel extends DialogModel {
-    private final ScreenContext context;
+public final class PruneViewModel extends ConnectedDialog {
+    final RetentionForm rules = RetentionForm.of(new Retention(7, 30));
+    final SelectableRows<Retention.Verdict> verdicts =
+            new SelectableRows<>(verdict -> verdict.backup().name());
+
     private final Journal journal;
     private final Repository repository;
     private final List<BackupInfo> backups;
     private final Runnable afterwards;
-    private final RetentionForm rules = RetentionForm.of(new Retention(7, 30));
-    private final SelectableRows<Retention.Verdict> verdicts =
-            new SelectableRows<>(verdict -> verdict.backup().name());
-    private final Loadable<List<Retention.Verdict>> judging;
+    private final Loadable<List<Retention.Verdict>> judging = loadable();
     private final Map<BackupInfo, Coverage> coverages = new ConcurrentHashMap<>();
     private final Map<String, Boolean> intact = new ConcurrentHashMap<>();
 
@@ -47,12 +47,11 @@ public final class PruneViewModel extends DialogModel {
             BackupSource source,
             List<BackupInfo> backups,
             Runnable afterwards) {
-        this.context = context;
+        super(context);
         this.journal = journal;
         this.repository = repository;
         this.backups = backups;
         this.afterwards = afterwards;
-        judging = context.loadable();
         runs(() -> BackupCommands.prune(source, rules.entered().get().orElseThrow()));
         judging.onChange(verdicts::setRows);
         rules.fields().forEach(field -> field.addListener((property, old, current) -> judge()));
@@ -66,23 +65,12 @@ public final class PruneViewModel extends DialogModel {
                         job -> deletion.apply(journal, job),
                         entry -> Messages.of("prune.deleted"),
                         entry -> afterwards.run(),
-                        failure -> {
-                            afterwards.run();
-                            context.dialogs().showFailure(Messages.of("prune.notEverythingWasDeleted"), failure);
-                        });
+                        context.showing(Messages.of("prune.notEverythingWasDeleted"), afterwards));
     }
 
     @Override
     public ObservableValue<Boolean> commandReady() {
         return judging.loaded();
-    }
-
-    public RetentionForm rules() {
-        return rules;
-    }
-
-    public SelectableRows<Retention.Verdict> verdicts() {
-        return verdicts;
     }
 
     public ReadOnlyObjectProperty<@Nullable Failure> mistakeProperty() {
@@ -108,7 +96,7 @@ public final class PruneViewModel extends DialogModel {
                             backups,
                             backup -> intact.computeIfAbsent(backup.name(), name -> isIntact.test(backup)),
                             backup -> coverages.computeIfAbsent(backup, repository::coverageOf),
-                            context.clock().instant());
+                            clock().instant());
         });
     }
 }

@@ -42,8 +42,8 @@ final class RehearsalView extends View<RehearsalViewModel> {
     @FXML
     private Label note;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
         summary.getChildren().add(new Callout(model.summary(), model.hasPassed() ? Tone.SUCCESS : Tone.DANGER));
         Cells.text(objectColumn, outcome -> outcome.id().toString());
@@ -54,7 +54,7 @@ final class RehearsalView extends View<RehearsalViewModel> {
         });
         Cells.text(rowsColumn, outcome -> outcome.rows() == null ? "" : Amounts.number(outcome.rows()));
         Cells.text(noteColumn, Rehearsal.Outcome::note);
-        RowBindings.bind(outcomeTable, model.outcomes());
-        Visibility.text(note, model.outcomes().selectedProperty().map(Rehearsal.Outcome::note));
+        RowBindings.bind(outcomeTable, model.outcomes);
+        Visibility.text(note, model.outcomes.selectedProperty().map(Rehearsal.Outcome::note));
     }
 }

@@ -7,8 +7,9 @@ import dev.steward.ui.model.SelectableRows;
 
 /** What came back in a rehearsal, the failures first. */
 public final class RehearsalViewModel extends DialogModel {
+    final SelectableRows<Rehearsal.Outcome> outcomes = new SelectableRows<>(Rehearsal.Outcome::id);
+
     private final Rehearsal rehearsal;
-    private final SelectableRows<Rehearsal.Outcome> outcomes = new SelectableRows<>(Rehearsal.Outcome::id);
 
     RehearsalViewModel(Rehearsal rehearsal) {
         this.rehearsal = rehearsal;
@@ -28,9 +29,5 @@ public final class RehearsalViewModel extends DialogModel {
         return rehearsal.backup().isComplete()
                 ? rehearsal.tally()
                 : Messages.of("rehearsal.backupItselfIsNot", rehearsal.tally());
-    }
-
-    public SelectableRows<Rehearsal.Outcome> outcomes() {
-        return outcomes;
     }
 }

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
-import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.profile.Secret;
 import dev.steward.serverside.BackupAddress;
 import dev.steward.ui.command.BackupSource;
@@ -14,6 +15,7 @@ import dev.steward.ui.dialog.PromptViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -29,15 +32,14 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Which repository is open, and those that the user has saved. */
-public final class Repositories {
-    private final ScreenContext context;
+public final class Repositories extends ConnectedModel {
     private final RepositoryContext access;
-    private final Loadable<List<SavedRepositories.Named>> saved;
-    private final ObjectProperty<SavedRepositories.@Nullable Named> current = new SimpleObjectProperty<>();
-    private final Loadable<Repository> open;
+    private final Loadable<List<Named>> saved = loadable();
+    private final ObjectProperty<@Nullable Named> current = new SimpleObjectProperty<>();
+    private final Loadable<Repository> open = loadable();
 
     /** Keys that were typed in last as long as the connection. */
-    private final Map<String, SavedRepositories.Named> typed = new HashMap<>();
+    private final Map<String, Named> typed = new HashMap<>();
 
     /** The passwords of zips and the places of bases, which the user gave for a repository. They last as long as the connection. */
     private final Map<RepositoryConfig, Secret> archivePasswords = new HashMap<>();
@@ -45,10 +47,8 @@ public final class Repositories {
     private final Map<RepositoryConfig, List<RepositoryConfig>> bases = new HashMap<>();
 
     Repositories(ScreenContext context, RepositoryContext access) {
+        super(context);
         this.access = access;
-        this.context = context;
-        saved = context.loadable();
-        open = context.loadable();
         saved.valueProperty().addListener((property, old, all) -> {
             if (old == null && all != null && current.get() == null) {
                 all.stream().findFirst().ifPresent(this::show);
@@ -58,11 +58,11 @@ public final class Repositories {
         saved.load(job -> access.saved().list());
     }
 
-    private ObservableValue<List<SavedRepositories.Named>> saved() {
+    private ObservableValue<List<Named>> saved() {
         return saved.orElse(List.of());
     }
 
-    public ObservableValue<List<SavedRepositories.Named>> offered() {
+    public ObservableValue<List<Named>> offered() {
         return saved().map(
                         all -> Stream.concat(builtIn().stream(), all.stream()).toList());
     }
@@ -72,7 +72,7 @@ public final class Repositories {
         return saved.failureProperty();
     }
 
-    public ReadOnlyObjectProperty<SavedRepositories.@Nullable Named> currentProperty() {
+    public ReadOnlyObjectProperty<@Nullable Named> currentProperty() {
         return current;
     }
 
@@ -98,7 +98,7 @@ public final class Repositories {
                 config, List.copyOf(bases.getOrDefault(config, List.of())), archivePasswords.containsKey(config), "");
     }
 
-    public void choose(SavedRepositories.Named named) {
+    public void choose(Named named) {
         if (builtIn().contains(named)) {
             show(named);
         } else {
@@ -119,11 +119,11 @@ public final class Repositories {
     }
 
     public void openPath(Path path) {
-        show(new SavedRepositories.Named(String.valueOf(path.getFileName()), RepositoryConfig.at(path.toString())));
+        show(new Named(String.valueOf(path.getFileName()), RepositoryConfig.at(path.toString())));
     }
 
     public void add() {
-        ask(new SavedRepositories.Named("", RepositoryConfig.at("")), true);
+        ask(new Named("", RepositoryConfig.at("")), true);
     }
 
     public void edit() {
@@ -134,10 +134,10 @@ public final class Repositories {
     /** Its backups stay where they are. */
     public void forget() {
         Optional.ofNullable(current.get())
-                .ifPresent(named -> saved.update(job -> access.saved().forget(named.name(), job)));
+                .ifPresent(named -> change(job -> access.saved().forget(named.name(), job)));
     }
 
-    void show(SavedRepositories.Named named) {
+    void show(Named named) {
         current.set(named);
         Secret password = archivePasswords.getOrDefault(
                 named.place(), new Secret(access.environment().getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, "")));
@@ -151,34 +151,34 @@ public final class Repositories {
     void show(RepositoryConfig config) {
         String name = Stream.concat(Stream.ofNullable(current.get()), offered().getValue().stream())
                 .filter(named -> named.place().equals(config))
-                .map(SavedRepositories.Named::name)
+                .map(Named::name)
                 .findFirst()
                 .orElse(config.location().replaceFirst(".*[/\\\\](?=.)", ""));
-        show(new SavedRepositories.Named(name, config));
+        show(new Named(name, config));
     }
 
     /** Saves the open repository, unless its place is saved already. It never replaces another. */
     void saveCurrent() {
-        SavedRepositories.Named named = requireNonNull(current.get());
+        Named named = requireNonNull(current.get());
         if (!context.connection().isSandbox()) {
-            saved.update(job -> access.saveIfNew(named, job));
+            change(job -> access.saveIfNew(named, job));
         }
     }
 
     /** Opens the folder at once if this machine or a saved repository has it. Otherwise the user completes the form first. */
     void show(BackupAddress address, Optional<RepositoryConfig> local) {
         String name = address.folder().substring(address.folder().lastIndexOf('/') + 1);
-        local.map(config -> new SavedRepositories.Named(name, config))
+        local.map(config -> new Named(name, config))
                 .or(() -> saved().getValue().stream()
                         .map(named -> typed.getOrDefault(named.name(), named))
                         .filter(named -> address.isIn(named.place()))
                         .findFirst())
-                .ifPresentOrElse(this::show, () -> ask(new SavedRepositories.Named(name, address.remote()), true));
+                .ifPresentOrElse(this::show, () -> ask(new Named(name, address.remote()), true));
     }
 
     /** What the user can do when a backup of the open repository needs a password or its base. */
     RemedyOffers remedies(Runnable beforeReopening) {
-        SavedRepositories.Named named = current.get();
+        Named named = current.get();
         if (named == null) {
             return RemedyOffers.NONE;
         }
@@ -196,9 +196,9 @@ public final class Repositories {
 
     /** Asks for another place in which the bases of the open repository's increments may lie. */
     void locateBase(Runnable beforeReopening) {
-        SavedRepositories.Named named = requireNonNull(current.get());
+        Named named = requireNonNull(current.get());
         context.open(new PromptViewModel(
-                context.jobs(),
+                jobs,
                 new PromptViewModel.Question(
                         Messages.of("base.title"),
                         Messages.of("base.explanation"),
@@ -215,18 +215,17 @@ public final class Repositories {
 
     /** A location with a typing mistake is not kept. */
     private void addBase(RepositoryConfig repository, RepositoryConfig base, Runnable afterwards) {
-        context.jobs()
-                .read(
-                        job -> access.open(base, job).list(job),
-                        listed -> {
-                            bases.computeIfAbsent(repository, absent -> new ArrayList<>())
-                                    .add(base);
-                            afterwards.run();
-                        },
-                        context.showing(Messages.of("base.notOpened")));
+        jobs.read(
+                job -> access.open(base, job).list(job),
+                listed -> {
+                    bases.computeIfAbsent(repository, absent -> new ArrayList<>())
+                            .add(base);
+                    afterwards.run();
+                },
+                context.showing(Messages.of("base.notOpened")));
     }
 
-    private void ask(SavedRepositories.Named start, boolean remember) {
+    private void ask(Named start, boolean remember) {
         context.open(new RepositoryViewModel(context, access, start, remember, (named, keep) -> {
             if (keep) {
                 save(named);
@@ -236,15 +235,25 @@ public final class Repositories {
         }));
     }
 
-    private void save(SavedRepositories.Named named) {
+    private void save(Named named) {
         typed.put(named.name(), named);
         show(named);
-        saved.update(job -> access.saved().save(named, job));
+        change(job -> access.saved().save(named, job));
     }
 
-    private List<SavedRepositories.Named> builtIn() {
+    /** Not as a read of the list, because a read waits for its turn, and is dropped if another one follows it. */
+    private void change(Consumer<Job> writing) {
+        jobs.run(
+                writing,
+                () -> saved.update(job -> access.saved().list()),
+                failure -> saved.update(job -> {
+                    throw failure;
+                }));
+    }
+
+    private List<Named> builtIn() {
         return context.connection().isSandbox()
-                ? List.of(new SavedRepositories.Named(
+                ? List.of(new Named(
                         Messages.of("repositories.sandboxBackups"),
                         RepositoryConfig.at(access.sandboxBackups().toString())))
                 : List.of();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.backup.repository.RepositoryConfig;
-import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.backup.repository.SftpLogin;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
@@ -45,7 +45,7 @@ public final class RepositoryForm {
     private final BooleanProperty pathStyle = new SimpleBooleanProperty();
     private @Nullable Boolean chosenStyle;
 
-    RepositoryForm(SavedRepositories.Named start) {
+    RepositoryForm(Named start) {
         RepositoryConfig config = start.place();
         S3Settings s3 = config.s3();
         for (Field field : Field.values()) {

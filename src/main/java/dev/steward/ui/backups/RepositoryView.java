@@ -2,14 +2,12 @@ package dev.steward.ui.backups;
 
 import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
-import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
-import java.util.List;
 import java.util.Locale;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -66,12 +64,12 @@ final class RepositoryView extends View<RepositoryViewModel> {
     @FXML
     private Button open;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         for (RepositoryForm.Field field : RepositoryForm.Field.values()) {
             var input = (TextField)
                     form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
-            input.textProperty().bindBidirectional(model.form().field(field));
+            input.textProperty().bindBidirectional(model.form.field(field));
             if (input instanceof PasswordField) {
                 input.promptTextProperty()
                         .bind(model.isKept(field).map(kept -> kept ? Messages.of("place.inKeychain") : ""));
@@ -80,20 +78,18 @@ final class RepositoryView extends View<RepositoryViewModel> {
         }
         Visibility.when(s3, model.inS3());
         Visibility.when(sftp, model.overSftp());
-        browseSshKey.setOnAction(event -> model.chooseFile(RepositoryForm.Field.SSH_KEY));
-        Observe.forLifeOf(pathStyle, model.form().pathStyleProperty(), pathStyle::setSelected);
-        pathStyle.setOnAction(event -> model.form().choosePathStyle(pathStyle.isSelected()));
-        browse.setOnAction(event -> model.chooseFolder());
-        browseConfig.setOnAction(event -> model.chooseFile(RepositoryForm.Field.CONFIG));
-        browseKey.setOnAction(event -> model.chooseFile(RepositoryForm.Field.KEY_FILE));
-        generateKey.setOnAction(event -> model.generateKey());
-        Controls.fill(
-                keyAdvice,
-                model.hasNewKey().map(made -> made ? List.of(Messages.of("place.keepCopyOfKey")) : null),
-                advice -> new Callout(advice, Tone.WARNING));
-        failure.failureProperty().bind(model.failure());
-        remember.selectedProperty().bindBidirectional(model.rememberProperty());
-        keepSecrets.selectedProperty().bindBidirectional(model.keepSecretsProperty());
+        onAction(browseSshKey, () -> model.chooseFile(RepositoryForm.Field.SSH_KEY));
+        Observe.forLifeOf(pathStyle, model.form.pathStyleProperty(), pathStyle::setSelected);
+        onAction(pathStyle, () -> model.form.choosePathStyle(pathStyle.isSelected()));
+        onAction(browse, model::chooseFolder);
+        onAction(browseConfig, () -> model.chooseFile(RepositoryForm.Field.CONFIG));
+        onAction(browseKey, () -> model.chooseFile(RepositoryForm.Field.KEY_FILE));
+        onAction(generateKey, model::generateKey);
+        keyAdvice.getChildren().add(new Callout(Messages.of("place.keepCopyOfKey"), Tone.WARNING));
+        Visibility.when(keyAdvice, model.hasNewKey());
+        bind(failure, model.failure());
+        bindBothWays(remember, model.remember);
+        bindBothWays(keepSecrets, model.keepSecrets);
         Visibility.text(keychainNote, model.noKeychain());
         keepSecrets
                 .disableProperty()
@@ -102,6 +98,6 @@ final class RepositoryView extends View<RepositoryViewModel> {
                         .or(keychainNote.textProperty().isNotEmpty())
                         .and(keepSecrets.selectedProperty().not()));
         open.disableProperty().bind(model.trying());
-        open.setOnAction(event -> model.open());
+        onAction(open, model::open);
     }
 }

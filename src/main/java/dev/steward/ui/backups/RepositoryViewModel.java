@@ -3,19 +3,18 @@ package dev.steward.ui.backups;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.KeyFile;
 import dev.steward.backup.repository.RepositoryConfig;
-import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.failure.Failure;
 import dev.steward.profile.KeyRefused;
 import dev.steward.profile.SecretRefused;
 import dev.steward.profile.UnknownHostKey;
 import dev.steward.ui.backups.RepositoryForm.Field;
 import dev.steward.ui.connect.HostKeyViewModel;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import javafx.beans.binding.Bindings;
@@ -26,35 +25,32 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Asks where a repository is and how it is opened, and tries to open it before the dialog closes. */
-public final class RepositoryViewModel extends DialogModel {
+public final class RepositoryViewModel extends ConnectedDialog {
+    final RepositoryForm form;
+    final BooleanProperty remember;
+    final BooleanProperty keepSecrets;
 
-    private final ScreenContext context;
     private final RepositoryContext access;
-    private final BiConsumer<SavedRepositories.Named, Boolean> done;
-    private final RepositoryForm form;
+    private final BiConsumer<Named, Boolean> done;
     private final BooleanProperty needsSshLogin = new SimpleBooleanProperty();
-    private final BooleanProperty remember;
-    private final BooleanProperty keepSecrets;
     private final RepositoryConfig start;
     private final Loadable<Boolean> keychain;
-    private final Loadable<SavedRepositories.Named> trial;
-    private final Loadable<Path> newKey;
+    private final Loadable<Named> trial = untilDismissed(loadable());
+    private final Loadable<Path> newKey = loadable();
 
     RepositoryViewModel(
             ScreenContext context,
             RepositoryContext access,
-            SavedRepositories.Named start,
+            Named start,
             boolean remember,
-            BiConsumer<SavedRepositories.Named, Boolean> done) {
-        this.context = context;
+            BiConsumer<Named, Boolean> done) {
+        super(context);
         this.access = access;
         this.done = done;
         this.remember = new SimpleBooleanProperty(remember);
         this.start = start.place();
         keepSecrets = new SimpleBooleanProperty(!start.place().kept().ids().isEmpty());
-        keychain = Loadable.checking(context.jobs(), access.profiles()::requireKeychain);
-        trial = untilDismissed(context.loadable());
-        newKey = context.loadable();
+        keychain = Loadable.checking(jobs, access.profiles()::requireKeychain);
         form = new RepositoryForm(start);
         needsSshLogin.set(
                 start.place().sftp().key() != null || start.place().kept().has(RepositoryConfig.SFTP_SECRET));
@@ -62,7 +58,7 @@ public final class RepositoryViewModel extends DialogModel {
         trial.failureProperty().addListener((property, old, failure) -> {
             if (failure instanceof UnknownHostKey key) {
                 context.open(new HostKeyViewModel(
-                        context.jobs(),
+                        jobs,
                         key,
                         this::open,
                         refusal -> trial.load(job -> {
@@ -76,18 +72,6 @@ public final class RepositoryViewModel extends DialogModel {
             form.field(Field.KEY_FILE).set(made.toString());
             form.field(Field.KEY).set("");
         });
-    }
-
-    public RepositoryForm form() {
-        return form;
-    }
-
-    public BooleanProperty rememberProperty() {
-        return remember;
-    }
-
-    public BooleanProperty keepSecretsProperty() {
-        return keepSecrets;
     }
 
     /** Why secrets cannot be kept, or empty. */
@@ -131,8 +115,7 @@ public final class RepositoryViewModel extends DialogModel {
 
     public ObservableValue<@Nullable Failure> failure() {
         return Bindings.createObjectBinding(
-                () -> Optional.ofNullable(trial.failureProperty().get())
-                        .orElse(newKey.failureProperty().get()),
+                () -> trial.failure().or(newKey::failure).orElse(null),
                 trial.failureProperty(),
                 newKey.failureProperty());
     }
@@ -176,12 +159,12 @@ public final class RepositoryViewModel extends DialogModel {
             Repository repository = access.open(config, job);
             repository.listIfThere(job);
 
-            var named = new SavedRepositories.Named(name.isEmpty() ? repository.location() : name, config);
+            var named = new Named(name.isEmpty() ? repository.location() : name, config);
             return keep ? access.saved().keepSecrets(named, job) : named;
         });
     }
 
-    private void finish(SavedRepositories.Named named) {
+    private void finish(Named named) {
         close();
         done.accept(named, remember.get());
     }

@@ -24,7 +24,8 @@ public final class RowTicks {
     /** Up to this size on the server, rows are saved unless the user says otherwise. */
     private static final long TAKEN_UNASKED = 10_000_000_000L;
 
-    private final BooleanProperty wanted = new SimpleBooleanProperty();
+    final BooleanProperty wanted = new SimpleBooleanProperty();
+
     private final ObjectProperty<Set<ObjectId>> leftOut = new SimpleObjectProperty<>(Set.of());
     private final ObjectBinding<List<BackupItem>> chosen;
 
@@ -37,10 +38,6 @@ public final class RowTicks {
                 ticked,
                 wanted,
                 leftOut);
-    }
-
-    public BooleanProperty wantedProperty() {
-        return wanted;
     }
 
     public boolean includes(ObjectId table) {

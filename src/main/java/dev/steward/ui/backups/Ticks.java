@@ -7,6 +7,7 @@ import dev.steward.backup.BackupRequest;
 import dev.steward.backup.Selection;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
 import dev.steward.protect.schedule.ScheduledBackup;
@@ -73,7 +74,7 @@ final class Ticks {
                         Messages.of("newBackup.needsSavedConnection"), Messages.of("newBackup.saveTheConnection")));
         RepositoryConfig repository = access.saved().list().stream()
                 .filter(named -> SavedRepositories.toJson(named)
-                        .equals(SavedRepositories.toJson(new SavedRepositories.Named(named.name(), config))))
+                        .equals(SavedRepositories.toJson(new Named(named.name(), config))))
                 .findFirst()
                 .map(named -> RepositoryConfig.at(ScheduledBackup.SAVED + named.name()))
                 .orElseGet(() -> config.forSaving(access.environment(), false));

@@ -5,7 +5,6 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
-import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
@@ -43,11 +42,11 @@ final class TimelineView extends View<TimelineViewModel> {
     @FXML
     private Button openBackup;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
-        summary.textProperty().bind(model.summary());
-        searching.follow(model.search());
+        bind(summary, model.summary());
+        searching.follow(model.search);
         Cells.node(
                 backupColumn,
                 point -> Cells.card(
@@ -55,10 +54,9 @@ final class TimelineView extends View<TimelineViewModel> {
                         point.backup().host(),
                         Words.listed(point.backup().started(), point.rows() ? Messages.of("timeline.withRows") : "")));
         Cells.node(eventColumn, point -> badgeOf(point.event()));
-        RowBindings.bind(pointTable, model.points());
-        change.textProperty().bind(model.detail());
-        Controls.onAction(
-                openBackup, model.points().selectedProperty().map(point -> point.holdsIt()), model::openSelected);
+        RowBindings.bind(pointTable, model.points);
+        bind(change, model.detail());
+        onAction(openBackup, model.points.selectedProperty().map(point -> point.holdsIt()), model::openSelected);
     }
 
     private static Badge badgeOf(Timeline.Event event) {

@@ -3,27 +3,28 @@ package dev.steward.ui.backups;
 import dev.steward.archive.Repository;
 import dev.steward.backup.Timeline;
 import dev.steward.schema.ObjectId;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.function.Consumer;
 import javafx.beans.value.ObservableValue;
 
 /** Which backups have an object, and when it changed. */
-public final class TimelineViewModel extends DialogModel {
-    private final ObjectId id;
-    private final Consumer<String> goToBackup;
-    private final Loadable<List<Timeline.Point>> search;
-    private final SelectableRows<Timeline.Point> points =
+public final class TimelineViewModel extends ConnectedDialog {
+    final Loadable<List<Timeline.Point>> search = untilDismissed(loadable());
+    final SelectableRows<Timeline.Point> points =
             new SelectableRows<>(point -> point.backup().name());
 
+    private final ObjectId id;
+    private final Consumer<String> goToBackup;
+
     TimelineViewModel(ScreenContext context, Repository repository, ObjectId id, Consumer<String> goToBackup) {
+        super(context);
         this.id = id;
         this.goToBackup = goToBackup;
-        search = untilDismissed(context.loadable());
         search.onChange(found -> {
             points.setRows(found);
             points.selectFirst(
@@ -34,14 +35,6 @@ public final class TimelineViewModel extends DialogModel {
 
     public String title() {
         return Messages.of("timeline.timelineOf", id);
-    }
-
-    public Loadable<List<Timeline.Point>> search() {
-        return search;
-    }
-
-    public SelectableRows<Timeline.Point> points() {
-        return points;
     }
 
     public ObservableValue<String> summary() {

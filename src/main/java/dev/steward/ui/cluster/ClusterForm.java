@@ -4,6 +4,7 @@ import dev.steward.clickhouse.Cluster;
 import dev.steward.clickhouse.ClusterChoice;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Asks whether a task is for the connected server, or for every node of one of its clusters. */
-public final class ClusterForm {
+public final class ClusterForm extends ConnectedModel {
     /** Stands in the place of a cluster's name. */
     public static final String THIS_SERVER = "";
 
@@ -45,16 +46,16 @@ public final class ClusterForm {
         }
     }
 
-    private final Loadable<List<Cluster>> clusters;
+    private final Loadable<List<Cluster>> clusters = loadable();
     private final ObjectProperty<String> name = new SimpleObjectProperty<>(THIS_SERVER);
     private final StringProperty addresses = new SimpleStringProperty("");
 
     public ClusterForm(ScreenContext context, Typed typed) {
+        super(context);
         Map<String, String> known = context.shardAddresses();
         name.addListener((property, old, chosen) -> addresses.set(known.getOrDefault(chosen, "")));
         addresses.addListener((property, old, text) -> known.put(name.get(), text));
         show(typed);
-        clusters = context.loadable();
         // A server that stands alone is usually listed as a cluster of one node.
         clusters.load(job -> context.session(job).topology().own().stream()
                 .filter(cluster -> cluster.replicas().size() > 1)

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
@@ -172,10 +173,10 @@ public record CommandWriter(Profiles profiles, SavedRepositories repositories, M
     private Optional<String> savedNameOf(RepositoryConfig config, Job job) {
         return repositories.list().stream()
                 .filter(named -> SavedRepositories.toJson(named)
-                        .equals(SavedRepositories.toJson(new SavedRepositories.Named(named.name(), config))))
+                        .equals(SavedRepositories.toJson(new Named(named.name(), config))))
                 .filter(named -> config.key().isEmpty()
                         || config.key().equals(config.kept().findOr(config.key(), RepositoryConfig.BACKUP_KEY, job)))
-                .map(SavedRepositories.Named::name)
+                .map(Named::name)
                 .findFirst();
     }
 }

@@ -3,6 +3,8 @@ package dev.steward.ui.connect;
 import dev.steward.profile.Colour;
 import dev.steward.profile.LoginSecret;
 import dev.steward.text.Words;
+import dev.steward.ui.connect.ConnectionForm.Switch;
+import dev.steward.ui.connect.ConnectionForm.Text;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
@@ -36,7 +38,6 @@ import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
 final class ConnectView extends View<ConnectViewModel> {
-
     @FXML
     private VBox sheet;
 
@@ -77,28 +78,94 @@ final class ConnectView extends View<ConnectViewModel> {
     private Field sshSecretField;
 
     @FXML
-    private TextField profileName,
-            port,
-            user,
-            password,
-            database,
-            schema,
-            table,
-            tlsCa,
-            tlsName,
-            tlsCert,
-            tlsKey,
-            tlsPassphrase,
-            sshPort,
-            sshUser,
-            sshKey,
-            sshSecret;
+    private TextField profileName;
+
     @FXML
-    private PasteField host, sshHost;
+    private TextField port;
+
     @FXML
-    private CheckBox production, readOnly, secure, useTls, verify, certificateLogin, tunnel, keepSecrets;
+    private TextField user;
+
     @FXML
-    private Button browseCa, browseCert, browseTlsKey, browseSshKey;
+    private TextField password;
+
+    @FXML
+    private TextField database;
+
+    @FXML
+    private TextField schema;
+
+    @FXML
+    private TextField table;
+
+    @FXML
+    private TextField tlsCa;
+
+    @FXML
+    private TextField tlsName;
+
+    @FXML
+    private TextField tlsCert;
+
+    @FXML
+    private TextField tlsKey;
+
+    @FXML
+    private TextField tlsPassphrase;
+
+    @FXML
+    private TextField sshPort;
+
+    @FXML
+    private TextField sshUser;
+
+    @FXML
+    private TextField sshKey;
+
+    @FXML
+    private TextField sshSecret;
+
+    @FXML
+    private PasteField host;
+
+    @FXML
+    private PasteField sshHost;
+
+    @FXML
+    private CheckBox production;
+
+    @FXML
+    private CheckBox readOnly;
+
+    @FXML
+    private CheckBox secure;
+
+    @FXML
+    private CheckBox useTls;
+
+    @FXML
+    private CheckBox verify;
+
+    @FXML
+    private CheckBox certificateLogin;
+
+    @FXML
+    private CheckBox tunnel;
+
+    @FXML
+    private CheckBox keepSecrets;
+
+    @FXML
+    private Button browseCa;
+
+    @FXML
+    private Button browseCert;
+
+    @FXML
+    private Button browseTlsKey;
+
+    @FXML
+    private Button browseSshKey;
 
     @FXML
     private Label remark;
@@ -113,23 +180,27 @@ final class ConnectView extends View<ConnectViewModel> {
     private FailurePane failure;
 
     @FXML
-    private Button test, save, connect;
+    private Button test;
 
     @FXML
-    void initialize() {
+    private Button save;
+
+    @FXML
+    private Button connect;
+
+    @Override
+    protected void bindControls() {
         bindProfiles();
         bindFields();
         bindColours();
         bindSections();
         failure.offer(model::offers);
-        failure.failureProperty().bind(model.attempt().failureProperty());
+        bind(failure, model.attempt().failureProperty());
         Visibility.text(activity, model.attempt().jobProperty().flatMap(JobItem::messageProperty));
         Tooltips.whenClipped(activity);
-        Stream.of(test, save, connect)
-                .forEach(button -> button.disableProperty().bind(model.busy()));
-        test.setOnAction(event -> model.test());
-        save.setOnAction(event -> model.save());
-        connect.setOnAction(event -> model.connect());
+        onAction(test, model.busy().not(), model::test);
+        onAction(save, model.busy().not(), model::save);
+        onAction(connect, model.busy().not(), model::connect);
     }
 
     private void bindProfiles() {
@@ -140,58 +211,22 @@ final class ConnectView extends View<ConnectViewModel> {
                 model.connect();
             }
         });
-        newProfile.setOnAction(event -> model.startNew());
-        Stream.of(duplicate, forget)
-                .forEach(button -> button.disableProperty()
-                        .bind(model.profiles().selectedProperty().isNull()));
-        duplicate.setOnAction(event -> model.duplicate());
-        forget.setOnAction(event -> model.forget());
+        onAction(newProfile, model::startNew);
+        onAction(duplicate, model.profiles().anySelected(), model::duplicate);
+        onAction(forget, model.profiles().anySelected(), model::forget);
     }
 
     private void bindFields() {
-        // In the order of the form's own fields.
-        List<TextField> inputs = List.of(
-                profileName,
-                host,
-                port,
-                user,
-                password,
-                database,
-                schema,
-                table,
-                tlsCa,
-                tlsName,
-                tlsCert,
-                tlsKey,
-                tlsPassphrase,
-                sshHost,
-                sshPort,
-                sshUser,
-                sshKey,
-                sshSecret);
-        List<ConnectionForm.Text> fields = List.of(ConnectionForm.Text.values());
-        fields.forEach(field -> inputs.get(fields.indexOf(field))
-                .textProperty()
-                .bindBidirectional(model.form().text(field)));
-        Map.of(
-                        production,
-                        ConnectionForm.Switch.PRODUCTION,
-                        readOnly,
-                        ConnectionForm.Switch.READ_ONLY,
-                        secure,
-                        ConnectionForm.Switch.SECURE,
-                        useTls,
-                        ConnectionForm.Switch.SECURE,
-                        verify,
-                        ConnectionForm.Switch.VERIFY,
-                        certificateLogin,
-                        ConnectionForm.Switch.CERTIFICATE_LOGIN,
-                        tunnel,
-                        ConnectionForm.Switch.TUNNEL,
-                        keepSecrets,
-                        ConnectionForm.Switch.KEEP_SECRETS)
-                .forEach((box, flag) ->
-                        box.selectedProperty().bindBidirectional(model.form().flag(flag)));
+        ConnectionForm form = model.form();
+        Stream.of(Text.values()).forEach(field -> bindBothWays(inputOf(field), form.text(field)));
+        bindBothWays(production, form.flag(Switch.PRODUCTION));
+        bindBothWays(readOnly, form.flag(Switch.READ_ONLY));
+        bindBothWays(secure, form.flag(Switch.SECURE));
+        bindBothWays(useTls, form.flag(Switch.SECURE));
+        bindBothWays(verify, form.flag(Switch.VERIFY));
+        bindBothWays(certificateLogin, form.flag(Switch.CERTIFICATE_LOGIN));
+        bindBothWays(tunnel, form.flag(Switch.TUNNEL));
+        bindBothWays(keepSecrets, form.flag(Switch.KEEP_SECRETS));
         for (PasteField field : List.of(host, sshHost)) {
             field.afterPaste(model::splitHostFields);
             field.focusedProperty().addListener((property, old, focused) -> {
@@ -201,28 +236,45 @@ final class ConnectView extends View<ConnectViewModel> {
             });
         }
         for (LoginSecret secret : LoginSecret.values()) {
-            inputs.get(fields.indexOf(ConnectionForm.fieldOf(secret)))
+            inputOf(ConnectionForm.fieldOf(secret))
                     .promptTextProperty()
                     .bind(model.form().isKept(secret).map(kept -> kept ? Messages.of("connect.inKeychain") : ""));
         }
         Focus.follow(sheet, model.focus(), field -> {
-            sections.getSelectionModel()
-                    .select(
-                            field.name().startsWith("SSH_")
-                                    ? sshTab
-                                    : field.name().startsWith("TLS_") ? tlsTab : serverTab);
+            String name = field.name();
+            Tab section = name.startsWith("SSH_") ? sshTab : name.startsWith("TLS_") ? tlsTab : serverTab;
+            sections.getSelectionModel().select(section);
             sections.applyCss();
-            return inputs.get(fields.indexOf(field));
+            return inputOf(field);
         });
         Visibility.text(remark, model.form().remark());
-        browseCa.setOnAction(
-                event -> model.chooseFile(ConnectionForm.Text.TLS_CA, Messages.of("connect.caCertificate")));
-        browseCert.setOnAction(
-                event -> model.chooseFile(ConnectionForm.Text.TLS_CERT, Messages.of("connect.clientCertificateTitle")));
-        browseTlsKey.setOnAction(
-                event -> model.chooseFile(ConnectionForm.Text.TLS_KEY, Messages.of("connect.clientCertificateKey")));
-        browseSshKey.setOnAction(
-                event -> model.chooseFile(ConnectionForm.Text.SSH_KEY, Messages.of("connect.privateSshKeyTitle")));
+        onAction(browseCa, () -> model.chooseFile(Text.TLS_CA, Messages.of("connect.caCertificate")));
+        onAction(browseCert, () -> model.chooseFile(Text.TLS_CERT, Messages.of("connect.clientCertificateTitle")));
+        onAction(browseTlsKey, () -> model.chooseFile(Text.TLS_KEY, Messages.of("connect.clientCertificateKey")));
+        onAction(browseSshKey, () -> model.chooseFile(Text.SSH_KEY, Messages.of("connect.privateSshKeyTitle")));
+    }
+
+    private TextField inputOf(Text field) {
+        return switch (field) {
+            case NAME -> profileName;
+            case HOST -> host;
+            case PORT -> port;
+            case USER -> user;
+            case PASSWORD -> password;
+            case DATABASE -> database;
+            case SCHEMA -> schema;
+            case TABLE -> table;
+            case TLS_CA -> tlsCa;
+            case TLS_NAME -> tlsName;
+            case TLS_CERT -> tlsCert;
+            case TLS_KEY -> tlsKey;
+            case TLS_PASSPHRASE -> tlsPassphrase;
+            case SSH_HOST -> sshHost;
+            case SSH_PORT -> sshPort;
+            case SSH_USER -> sshUser;
+            case SSH_KEY -> sshKey;
+            case SSH_SECRET -> sshSecret;
+        };
     }
 
     private void bindSections() {
@@ -259,14 +311,8 @@ final class ConnectView extends View<ConnectViewModel> {
             String name = colour == Colour.NONE ? Messages.of("connect.noColour") : Words.capitalized(colour.word());
             button.setId("colour-" + colour.word());
             button.setAccessibleText(name);
-            button.setTooltip(Tooltips.of(name));
-            colours.getChildren()
-                    .add(Controls.choice(
-                            button,
-                            group,
-                            colour,
-                            model.form().colourProperty(),
-                            model.form().colourProperty()::set));
+            Tooltips.onHover(button, name);
+            colours.getChildren().add(Controls.choice(button, group, colour, model.form().colour));
         }
     }
 }

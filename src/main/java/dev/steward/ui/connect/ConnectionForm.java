@@ -66,9 +66,10 @@ public final class ConnectionForm {
     static final Destination.Remote BLANK =
             new Destination.Remote(PastedConnection.parse(ConnectionSettings.DEFAULT_HOST), StateTables.DEFAULT);
 
+    final ObjectProperty<Colour> colour = new SimpleObjectProperty<>(Colour.NONE);
+
     private final Map<Text, StringProperty> texts = new EnumMap<>(Text.class);
     private final Map<Switch, BooleanProperty> switches = new EnumMap<>(Switch.class);
-    private final ObjectProperty<Colour> colour = new SimpleObjectProperty<>(Colour.NONE);
     private final StringProperty remark = new SimpleStringProperty("");
     private final ObjectProperty<Destination.Remote> origin = new SimpleObjectProperty<>(BLANK);
     private String untouched = "";
@@ -84,10 +85,6 @@ public final class ConnectionForm {
 
     public BooleanProperty flag(Switch field) {
         return switches.computeIfAbsent(field, absent -> new SimpleBooleanProperty());
-    }
-
-    public ObjectProperty<Colour> colourProperty() {
-        return colour;
     }
 
     /** What was changed on the user's behalf. */

@@ -22,12 +22,12 @@ final class ConnectionStatusView extends View<ConnectionStatusViewModel> {
     @FXML
     private Button tryNow;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         Visibility.when(banner, model.outage().isNotNull());
         Tone.DANGER.applyTo(icon);
-        words.textProperty().bind(model.words());
+        bind(words, model.words());
         tryNow.disableProperty().bind(model.trying());
-        tryNow.setOnAction(event -> model.tryNow());
+        onAction(tryNow, model::tryNow);
     }
 }

@@ -39,13 +39,13 @@ final class ConnectionTestView extends View<ConnectionTestViewModel> {
     @FXML
     private Button again;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         subject.setText(model.subject());
         failure.offer(model::offers);
-        failure.failureProperty().bind(model.report().map(ConnectionTest.Report::failure));
+        bind(failure, model.report().map(ConnectionTest.Report::failure));
         again.disableProperty().bind(model.isRunning());
-        again.setOnAction(event -> model.run());
+        onAction(again, model::run);
         Observe.forLifeOf(steps, model.report(), report -> draw());
         Observe.forLifeOf(steps, again.disableProperty(), running -> draw());
     }

@@ -21,12 +21,11 @@ final class HostKeyView extends View<HostKeyViewModel> {
     @FXML
     private Button trust;
 
-    @FXML
-    void initialize() {
-        title.setText(Messages.of("hostKey.trust", model.key().address()));
-        keyType.setCaption(
-                Messages.of("hostKey.fingerprintOfItsKey", model.key().type()));
-        fingerprint.setText(model.key().fingerprint());
-        trust.setOnAction(event -> model.trust());
+    @Override
+    protected void bindControls() {
+        title.setText(Messages.of("hostKey.trust", model.key.address()));
+        keyType.setCaption(Messages.of("hostKey.fingerprintOfItsKey", model.key.type()));
+        fingerprint.setText(model.key.fingerprint());
+        onAction(trust, model::trust);
     }
 }

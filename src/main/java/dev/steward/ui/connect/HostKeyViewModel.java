@@ -10,8 +10,9 @@ import java.util.function.Consumer;
 
 /** Asks whether an SSH server that is met for the first time is the right one. */
 public final class HostKeyViewModel extends DialogModel {
+    final UnknownHostKey key;
+
     private final JobRunner jobs;
-    private final UnknownHostKey key;
     private final Runnable onTrusted;
     private final Consumer<Failure> onFailure;
 
@@ -20,10 +21,6 @@ public final class HostKeyViewModel extends DialogModel {
         this.key = key;
         this.onTrusted = onTrusted;
         this.onFailure = onFailure;
-    }
-
-    public UnknownHostKey key() {
-        return key;
     }
 
     public void trust() {

@@ -53,8 +53,8 @@ final class ProjectView extends View<ProjectViewModel> {
     @FXML
     private Button connect;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         folder.setText(model.folder());
         Tooltips.whenClipped(folder);
         Observe.forLifeOf(
@@ -63,27 +63,28 @@ final class ProjectView extends View<ProjectViewModel> {
                 names -> environment
                         .getItems()
                         .addAll(names.subList(environment.getItems().size(), names.size())));
-        environment.valueProperty().bindBidirectional(model.environmentProperty());
-        envFile.textProperty().bind(model.envFileName());
-        envFile.setOnAction(event -> model.chooseEnvFile());
+        environment.valueProperty().bindBidirectional(model.environment);
+        bind(envFile, model.envFileName());
+        onAction(envFile, model::chooseEnvFile);
 
-        ObservableValue<MeltanoSettings> settings = model.settings().valueProperty();
-        resolving.follow(model.settings());
+        ObservableValue<MeltanoSettings> settings = model.settings.valueProperty();
+        resolving.follow(model.settings);
         Observe.forLifeOf(
                 values, settings.map(Optional::of).orElse(Optional.empty()), found -> found.ifPresent(this::list));
         Controls.fill(warnings, settings.map(MeltanoSettings::warnings), warning -> new Callout(warning, Tone.WARNING));
         failure.offer(model::offers);
-        failure.failureProperty().bind(model.attempt().failureProperty());
+        bind(failure, model.attempt.failureProperty());
 
-        readOnly.selectedProperty().bindBidirectional(model.readOnlyProperty());
-        Controls.onAction(adjust, model.settings().loaded(), model::adjust);
-        BooleanBinding connecting = model.attempt().jobProperty().isNotNull();
+        bindBothWays(readOnly, model.readOnly);
+        onAction(adjust, model.settings.loaded(), model::adjust);
+        BooleanBinding connecting = model.attempt.jobProperty().isNotNull();
         connect.disableProperty().bind(adjust.disableProperty().or(connecting));
-        connect.textProperty()
-                .bind(Bindings.when(connecting)
+        bind(
+                connect,
+                Bindings.when(connecting)
                         .then(Messages.of("project.connecting"))
                         .otherwise(Messages.of("project.connect")));
-        connect.setOnAction(event -> model.connect());
+        onAction(connect, model::connect);
     }
 
     private void list(MeltanoSettings settings) {

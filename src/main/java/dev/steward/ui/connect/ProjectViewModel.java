@@ -27,15 +27,16 @@ public final class ProjectViewModel extends DialogModel {
     /** Stands for no {@code --environment}. */
     public static final String NO_ENVIRONMENT = "(none)";
 
+    final Loadable<MeltanoSettings> settings;
+    final ObjectProperty<@Nullable String> environment = new SimpleObjectProperty<>(NO_ENVIRONMENT);
+    final BooleanProperty readOnly = new SimpleBooleanProperty();
+    final ConnectionAttempt attempt;
+
     private final ConnectContext context;
     private final Connector connector;
     private final Path folder;
-    private final Loadable<MeltanoSettings> settings;
     private final Loadable<List<String>> environments;
-    private final ObjectProperty<@Nullable String> environment = new SimpleObjectProperty<>(NO_ENVIRONMENT);
     private final ObjectProperty<@Nullable Path> envFile = new SimpleObjectProperty<>();
-    private final BooleanProperty readOnly = new SimpleBooleanProperty();
-    private final ConnectionAttempt attempt;
 
     ProjectViewModel(ConnectContext context, Connector connector, Path folder) {
         this.context = context;
@@ -57,28 +58,12 @@ public final class ProjectViewModel extends DialogModel {
         return folder.toString();
     }
 
-    public Loadable<MeltanoSettings> settings() {
-        return settings;
-    }
-
     public ObservableValue<List<String>> environments() {
         return environments.orElse(List.of(NO_ENVIRONMENT));
     }
 
-    public ObjectProperty<@Nullable String> environmentProperty() {
-        return environment;
-    }
-
     public ObservableValue<String> envFileName() {
         return envFile.map(file -> String.valueOf(file.getFileName())).orElse(".env");
-    }
-
-    public BooleanProperty readOnlyProperty() {
-        return readOnly;
-    }
-
-    public ConnectionAttempt attempt() {
-        return attempt;
     }
 
     public void chooseEnvFile() {

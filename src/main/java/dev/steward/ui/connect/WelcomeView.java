@@ -66,9 +66,9 @@ final class WelcomeView extends View<WelcomeViewModel> {
     @FXML
     private FailurePane failure;
 
-    @FXML
-    void initialize() {
-        ReadOnlyObjectProperty<JobItem> attempt = model.attempt().jobProperty();
+    @Override
+    protected void bindControls() {
+        ReadOnlyObjectProperty<JobItem> attempt = model.attempt.jobProperty();
         Visibility.when(choices, attempt.isNull());
         Visibility.when(saved, attempt.isNull().and(Bindings.isNotEmpty(profiles.getChildren())));
         Controls.fill(
@@ -87,17 +87,17 @@ final class WelcomeView extends View<WelcomeViewModel> {
                 attempt.isNull()
                         .flatMap(idle ->
                                 model.last().map(last -> idle ? Messages.of("welcome.backTo", last.title()) : "")));
-        toLast.setOnAction(event -> Optional.ofNullable(model.last().getValue()).ifPresent(model::connectTo));
-        toServer.setOnAction(event -> model.askForServer());
-        toProject.setOnAction(event -> model.askForProject());
-        toSandbox.setOnAction(event -> model.connectTo(Destination.SANDBOX));
+        onAction(toLast, () -> Optional.ofNullable(model.last().getValue()).ifPresent(model::connectTo));
+        onAction(toServer, model::askForServer);
+        onAction(toProject, model::askForProject);
+        onAction(toSandbox, () -> model.connectTo(Destination.SANDBOX));
         Visibility.when(connecting, attempt.isNotNull());
-        activity.textProperty().bind(attempt.flatMap(JobItem::messageProperty));
+        bind(activity, attempt.flatMap(JobItem::messageProperty));
         progress.progressProperty()
                 .bind(attempt.flatMap(JobItem::fractionProperty).orElse(0));
-        figures.textProperty().bind(attempt.flatMap(JobItem::figuresProperty));
+        bind(figures, attempt.flatMap(JobItem::figuresProperty));
         failure.offer(model::offers);
-        failure.failureProperty().bind(model.attempt().failureProperty());
+        bind(failure, model.attempt.failureProperty());
     }
 
     private Button buttonFor(Destination.Remote profile) {

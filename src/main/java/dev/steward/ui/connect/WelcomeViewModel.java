@@ -12,9 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What the window shows while it has no connection, and the ways to get one. */
 public final class WelcomeViewModel {
+    final ConnectionAttempt attempt;
+
     private final Connector connector;
     private final ConnectContext context;
-    private final ConnectionAttempt attempt;
     private final SavedProfiles saved;
     private final Loadable<Optional<Destination>> last;
     private Destination.@Nullable Remote lastTried;
@@ -47,10 +48,6 @@ public final class WelcomeViewModel {
     /** A reminder of each damaged file of profiles. */
     public ObservableValue<List<String>> setAside() {
         return saved.setAside();
-    }
-
-    public ConnectionAttempt attempt() {
-        return attempt;
     }
 
     public void connectTo(Destination destination) {

@@ -132,6 +132,10 @@ public final class Cells {
                 : node instanceof Pane pane ? pane.getChildren().stream().flatMap(Cells::wordsIn) : Stream.empty();
     }
 
+    public static String shortened(String text, int longest) {
+        return text.length() <= longest ? text : text.substring(0, longest) + "…";
+    }
+
     public static String printable(String text) {
         return Words.replacingControls(text, control -> "\uFFFD");
     }

@@ -4,18 +4,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import javafx.beans.InvalidationListener;
+import javafx.beans.property.Property;
 import javafx.beans.value.ObservableValue;
+import javafx.collections.ObservableList;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.SelectionModel;
+import javafx.scene.control.Tab;
+import javafx.scene.control.TabPane;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
 import javafx.scene.layout.Pane;
 import javafx.util.StringConverter;
+import org.controlsfx.control.CheckComboBox;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the small controls that views build in code. */
@@ -50,18 +56,36 @@ public final class Controls {
         return item;
     }
 
-    /** The button can be pressed only while the condition holds. A condition that holds null is false. */
-    public static void onAction(ButtonBase button, ObservableValue<Boolean> enabled, Runnable action) {
-        button.disableProperty().bind(enabled.map(can -> !can).orElse(true));
-        button.setOnAction(event -> action.run());
-    }
-
     /** Keeps a node for each item in a box, which is hidden while there are none. */
     public static <T> void fill(Pane box, ObservableValue<List<T>> items, Function<T, ? extends Node> node) {
         Observe.forLifeOf(box, items.orElse(List.of()), all -> {
             box.getChildren().setAll(all.stream().map(node).toList());
             Visibility.when(box, !all.isEmpty());
         });
+    }
+
+    /** Keeps the node for one value in a box, which is hidden while the value is null. */
+    public static <T> void hold(Pane box, ObservableValue<T> value, Function<T, ? extends Node> node) {
+        fill(box, value.map(List::of), node);
+    }
+
+    /** Keeps the selected tab and the property equal. The values are in the order of the tabs. */
+    public static <T> void bindTabs(TabPane tabs, List<T> values, Property<T> chosen) {
+        SelectionModel<Tab> selection = tabs.getSelectionModel();
+        Observe.forLifeOf(tabs, chosen, value -> selection.select(values.indexOf(value)));
+        selection
+                .selectedIndexProperty()
+                .addListener(index -> chosen.setValue(values.get(selection.getSelectedIndex())));
+    }
+
+    /** Offers the choices, and keeps those that are ticked in the property. Other choices clear the ticks. */
+    public static <T> void bindTicks(CheckComboBox<T> box, ObservableValue<List<T>> choices, Property<List<T>> ticked) {
+        Observe.forLifeOf(box, choices, all -> {
+            box.getCheckModel().clearChecks();
+            box.getItems().setAll(all);
+        });
+        ObservableList<T> checked = box.getCheckModel().getCheckedItems();
+        checked.addListener((InvalidationListener) changed -> ticked.setValue(List.copyOf(checked)));
     }
 
     /** One of several buttons of which one is always selected. A second click does not deselect it. */
@@ -74,6 +98,10 @@ public final class Controls {
         });
         Observe.forLifeOf(button, chosen, current -> button.setSelected(value.equals(current)));
         return button;
+    }
+
+    public static <T> ToggleButton choice(ToggleButton button, ToggleGroup group, T value, Property<T> chosen) {
+        return choice(button, group, value, chosen, chosen::setValue);
     }
 
     public static void copyToClipboard(String text) {

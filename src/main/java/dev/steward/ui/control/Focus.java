@@ -23,8 +23,27 @@ public final class Focus {
                     // What lies in a split pane is no part of the scene until that has its skin.
                     Optional.ofNullable(view.getScene())
                             .ifPresent(scene -> scene.getRoot().applyCss());
-                    inputOf.apply(field).requestFocus();
+                    give(inputOf.apply(field));
                 });
+            }
+        });
+    }
+
+    /** Now, or as soon as the control has joined the scene. */
+    public static void give(Node control) {
+        if (control.getScene() != null) {
+            control.requestFocus();
+        } else {
+            Observe.once(control, control.sceneProperty().isNotNull(), () -> Platform.runLater(control::requestFocus));
+        }
+    }
+
+    /** Takes the key before the control sees it. */
+    public static void onKey(Node control, KeyCode code, Runnable action) {
+        control.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == code) {
+                key.consume();
+                action.run();
             }
         });
     }

@@ -40,7 +40,7 @@ public final class JsonEditor extends StackPane {
     /** Takes the focus, and clears the undo history. */
     public void begin() {
         area.getUndoManager().forgetHistory();
-        area.requestFocus();
+        Focus.give(area);
     }
 
     /** No JSON token spans lines, so only the changed lines are highlighted again. */

@@ -10,10 +10,11 @@ import dev.steward.ui.model.RemedyOffers;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.animation.Animation;
-import javafx.animation.FadeTransition;
 import javafx.animation.KeyFrame;
+import javafx.animation.PauseTransition;
 import javafx.animation.Timeline;
 import javafx.beans.binding.BooleanBinding;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -29,7 +30,6 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Shows its one child once a value has been read; until then a spinner, a failure, or the idle state. */
 public final class LoadingPane extends StackPane {
-    /** A read that ends sooner than this should not flash a spinner. */
     private static final Duration SPINNER_DELAY = Duration.millis(200);
 
     private final HBox remedies = new HBox(8);
@@ -59,19 +59,34 @@ public final class LoadingPane extends StackPane {
         offers = choices;
     }
 
-    /** The child joins the scene with the first value, so that a page is styled a piece at a time. */
+    /** The child joins the scene with the first value, and a frame after this pane, so that a page is styled a piece at a time. */
     public void follow(Loadable<?> source) {
         BooleanBinding ready = source.loaded();
         BooleanBinding failed = source.failureProperty().isNotNull();
         Node content = getChildren().remove(0);
         content.visibleProperty().bind(ready);
-        Observe.once(this, ready, () -> getChildren().add(0, content));
-        Visibility.onceNeeded(this, source.loadingProperty().and(ready.not()).and(failed.not()), () -> spinner(source));
+        Observe.onceDrawn(this, ready, () -> getChildren().add(0, content));
+        spinWhile(source.loadingProperty().and(ready.not()).and(failed.not()), source);
         Visibility.onceNeeded(this, failed, () -> failure(source));
         if (idle != null) {
             Visibility.onceNeeded(
                     this, ready.or(failed).or(source.loadingProperty()).not(), () -> requireNonNull(idle));
         }
+    }
+
+    /** A read that ends soon gets no spinner, which would only flash and cost a frame's worth of styling. */
+    private void spinWhile(BooleanBinding waiting, Loadable<?> source) {
+        var late = new SimpleBooleanProperty();
+        var delay = new PauseTransition(SPINNER_DELAY);
+        delay.setOnFinished(event -> late.set(true));
+        Observe.forLifeOf(this, waiting, waits -> {
+            late.set(false);
+            delay.stop();
+            if (waits) {
+                delay.play();
+            }
+        });
+        Visibility.onceNeeded(this, late, () -> spinner(source));
     }
 
     private static Node spinner(Loadable<?> source) {
@@ -80,15 +95,14 @@ public final class LoadingPane extends StackPane {
         var label = Controls.styled(new Label(Messages.of("loadingPane.loading")), "muted");
         var bar = new ProgressBar();
         bar.setPrefWidth(280);
-        bar.setVisible(false);
-        bar.managedProperty().bind(bar.visibleProperty());
-        var spinner = new VBox(indicator, bar, label);
+        Visibility.when(bar, false);
+        var spinner = Controls.styled(new VBox(indicator, bar, label), "empty-state");
         var polling = new Timeline();
         polling.getKeyFrames().add(new KeyFrame(SPINNER_DELAY, tick -> {
             // Only a read of many bytes, such as that of a compressed tar, has a length that is worth showing.
             Optional<Progress> known =
                     source.progress().filter(now -> now.unit() == Progress.Unit.BYTES && now.total() > 0);
-            bar.setVisible(known.isPresent());
+            Visibility.when(bar, known.isPresent());
             known.ifPresent(now -> bar.setProgress(now.fraction().orElse(0)));
             label.setText(known.map(now -> Words.listed(now.activity(), now.figures()))
                     .orElse(Messages.of("loadingPane.loading")));
@@ -97,15 +111,7 @@ public final class LoadingPane extends StackPane {
             }
         }));
         polling.setCycleCount(Animation.INDEFINITE);
-        spinner.getStyleClass().add("empty-state");
-        var fade = new FadeTransition(SPINNER_DELAY, spinner);
-        fade.setDelay(SPINNER_DELAY);
-        fade.setToValue(1);
-        Observe.forLifeOf(spinner, spinner.visibleProperty(), visible -> {
-            spinner.setOpacity(0);
-            fade.playFromStart();
-            polling.play();
-        });
+        Observe.forLifeOf(spinner, spinner.visibleProperty(), visible -> polling.play());
         return spinner;
     }
 

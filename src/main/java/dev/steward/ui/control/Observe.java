@@ -1,5 +1,6 @@
 package dev.steward.ui.control;
 
+import dev.steward.ui.model.Frames;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import javafx.beans.property.SimpleObjectProperty;
@@ -30,5 +31,10 @@ public final class Observe {
                 action.run();
             }
         });
+    }
+
+    /** Like {@link #once}, but waits until the node has been drawn, so that the two do not share a frame. */
+    public static void onceDrawn(Node node, ObservableValue<Boolean> condition, Runnable action) {
+        once(node, node.sceneProperty().flatMap(scene -> condition).orElse(false), () -> Frames.afterNext(action));
     }
 }

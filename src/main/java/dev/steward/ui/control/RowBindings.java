@@ -4,6 +4,7 @@ import dev.steward.ui.model.SelectableRows;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import javafx.application.Platform;
 import javafx.beans.InvalidationListener;
 import javafx.collections.ObservableList;
@@ -34,17 +35,21 @@ public final class RowBindings {
         bind(list, list.getItems(), list.getSelectionModel(), choice);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private static <T> void bind(
             Control control, ObservableList<T> items, MultipleSelectionModel<T> selection, SelectableRows<T> choice) {
         // Replacing the rows makes a control shuffle its selection, which the view model must not take for the user's.
         var following = new AtomicBoolean();
+        var shown = new AtomicReference<List<T>>(List.of());
         Runnable follow = () -> {
             if (following.getAndSet(true)) {
                 return;
             }
-            if (!items.equals(choice.rows().getValue())) {
+            List<T> rows = choice.rows().getValue();
+            // The same list is not compared again, because that is slow for 100,000 rows.
+            if (shown.getAndSet(rows) != rows && !items.equals(rows)) {
                 selection.clearSelection();
-                items.setAll(choice.rows().getValue());
+                items.setAll(rows);
             }
             int[] indices = choice.selectedIndices();
             if (!Arrays.equals(indices, indicesIn(selection, items))) {

@@ -6,7 +6,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import javafx.scene.Node;
 import javafx.scene.Scene;
 import javafx.scene.control.SplitPane;
@@ -50,13 +49,14 @@ public final class SavedSizes {
 
     private static void follow(
             Node node, String key, Supplier<List<Long>> current, BiConsumer<Integer, Double> restore) {
-        node.sceneProperty()
-                .addListener((property, old, scene) -> of(node).map(sizes -> sizes.saved.get(key))
-                        .filter(sizes -> sizes.size() == current.get().size()
-                                && sizes.stream().allMatch(size -> size >= 0))
-                        .ifPresent(sizes -> IntStream.range(0, sizes.size())
-                                .forEach(index ->
-                                        restore.accept(index, sizes.get(index).doubleValue()))));
+        node.sceneProperty().addListener((property, old, scene) -> {
+            List<Long> sizes = of(node).map(all -> all.saved.get(key)).orElse(List.of());
+            if (sizes.size() == current.get().size() && sizes.stream().allMatch(size -> size >= 0)) {
+                for (int index = 0; index < sizes.size(); index++) {
+                    restore.accept(index, sizes.get(index).doubleValue());
+                }
+            }
+        });
         var pressed = new AtomicReference<List<Long>>(List.of());
         node.addEventFilter(MouseEvent.MOUSE_PRESSED, event -> pressed.set(current.get()));
         node.addEventFilter(

@@ -20,7 +20,7 @@ public final class Segments extends HBox {
             var button = new ToggleButton(title.apply(choice));
 
             button.setMinWidth(USE_PREF_SIZE);
-            getChildren().add(Controls.choice(button, group, choice, chosen, chosen::setValue));
+            getChildren().add(Controls.choice(button, group, choice, chosen));
         }
     }
 }

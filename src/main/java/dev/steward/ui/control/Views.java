@@ -15,16 +15,31 @@ import javafx.scene.control.ButtonBase;
 public final class Views {
     private Views() {}
 
+    /** A layout with no view behind it, such as "connect/Connect". */
+    public static Parent unbound(String layout) {
+        var loader = new FXMLLoader(Views.class.getResource("/dev/steward/ui/" + layout + ".fxml"), Messages.BUNDLE);
+        loader.setControllerFactory(view -> new Object());
+        return load(loader);
+    }
+
     public static Parent of(Object viewModel) {
         Class<?> type = viewModel.getClass();
         String stem = type.getSimpleName().replaceFirst("ViewModel$", "");
         var loader = new FXMLLoader(type.getResource(stem + ".fxml"), Messages.BUNDLE);
-        loader.setControllerFactory(view -> construct(view, viewModel));
+        loader.setControllerFactory(Views::construct);
+        Parent layout = load(loader);
+        Map<String, Object> controls = loader.getNamespace();
+        View<Object> view = loader.getController();
+        view.model = viewModel;
+        view.bindControls();
+        layout.getProperties().put(Views.class, controls);
+        controls.forEach((id, control) -> SavedSizes.remember(stem + "." + id, control));
+        return layout;
+    }
+
+    private static Parent load(FXMLLoader loader) {
         try {
-            Parent view = loader.load();
-            view.getProperties().put(Views.class, loader.getNamespace());
-            loader.getNamespace().forEach((id, control) -> SavedSizes.remember(stem + "." + id, control));
-            return view;
+            return loader.load();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -40,14 +55,11 @@ public final class Views {
         return Stream.of(ids).map(id -> buttonIn(view, id)).toArray(ButtonBase[]::new);
     }
 
-    @SuppressWarnings("unchecked")
-    private static View<Object> construct(Class<?> type, Object viewModel) {
+    private static Object construct(Class<?> type) {
         try {
             var constructor = type.getDeclaredConstructor();
             constructor.setAccessible(true);
-            var view = (View<Object>) constructor.newInstance();
-            view.model = viewModel;
-            return view;
+            return constructor.newInstance();
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }

@@ -1,12 +1,14 @@
 package dev.steward.ui.control;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Supplier;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.control.Labeled;
 import javafx.scene.control.Tab;
 import javafx.scene.layout.Pane;
+import javafx.scene.layout.Region;
 
 /** Shows and hides nodes. A hidden node also gives up its place in the layout. */
 public final class Visibility {
@@ -42,6 +44,17 @@ public final class Visibility {
         Node content = tab.getContent();
         tab.setContent(null);
         tab.setOnSelectionChanged(event -> tab.setContent(content));
+    }
+
+    /** Like {@link #when}, but keeps the node out of the scene until it is first shown. Its parent must be a pane. */
+    public static void onceShown(Node node, ObservableValue<Boolean> condition) {
+        var parent = (Pane) node.getParent();
+        List<Node> siblings = parent.getChildren();
+        var standIn = new Region();
+        when(standIn, false);
+        when(node, condition);
+        siblings.set(siblings.indexOf(node), standIn);
+        Observe.once(parent, node.visibleProperty(), () -> siblings.set(siblings.indexOf(standIn), node));
     }
 
     /** Makes the node, and adds it, only once the condition holds. A hidden node would be built and styled all the same. */

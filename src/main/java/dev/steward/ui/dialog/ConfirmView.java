@@ -15,11 +15,11 @@ final class ConfirmView extends View<ConfirmViewModel> {
     @FXML
     private Button confirm;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         question.setText(model.question());
-        consequence.setText(model.consequence());
-        confirm.setText(model.verb());
-        confirm.setOnAction(event -> model.confirm());
+        consequence.setText(model.consequence);
+        confirm.setText(model.verb);
+        onAction(confirm, model::confirm);
     }
 }

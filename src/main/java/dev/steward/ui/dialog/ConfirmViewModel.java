@@ -2,9 +2,10 @@ package dev.steward.ui.dialog;
 
 /** Asks for confirmation of a loss that has no plan, such as discarding an edit. */
 public final class ConfirmViewModel extends DialogModel {
+    final String consequence;
+    final String verb;
+
     private final String question;
-    private final String consequence;
-    private final String verb;
     private final Runnable action;
 
     public ConfirmViewModel(String question, String consequence, String verb, Runnable action) {
@@ -16,14 +17,6 @@ public final class ConfirmViewModel extends DialogModel {
 
     public String question() {
         return question;
-    }
-
-    public String consequence() {
-        return consequence;
-    }
-
-    public String verb() {
-        return verb;
     }
 
     public void confirm() {

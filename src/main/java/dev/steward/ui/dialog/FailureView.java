@@ -17,12 +17,12 @@ final class FailureView extends View<FailureViewModel> {
     @FXML
     private Button diagnostics;
 
-    @FXML
-    void initialize() {
-        title.setText(model.title());
+    @Override
+    protected void bindControls() {
+        title.setText(model.title);
         failure.offer(model::offers);
-        failure.failureProperty().set(model.failure());
+        failure.failureProperty().set(model.failure);
         Visibility.when(diagnostics, model.copyDiagnostics().isPresent());
-        diagnostics.setOnAction(event -> model.copyDiagnostics().ifPresent(Runnable::run));
+        onAction(diagnostics, () -> model.copyDiagnostics().ifPresent(Runnable::run));
     }
 }

@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reports a failure that no screen has a place for. */
 public final class FailureViewModel extends DialogModel {
-    private final String title;
-    private final Failure failure;
+    final String title;
+    final Failure failure;
+
     private final RemedyOffers offers;
     private final @Nullable Runnable copyDiagnostics;
 
@@ -17,14 +18,6 @@ public final class FailureViewModel extends DialogModel {
         this.title = title;
         this.failure = failure;
         this.offers = offers;
-    }
-
-    public String title() {
-        return title;
-    }
-
-    public Failure failure() {
-        return failure;
     }
 
     public RemedyOffers offers() {

@@ -1,5 +1,6 @@
 package dev.steward.ui.dialog;
 
+import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
@@ -31,14 +32,14 @@ final class PromptView extends View<PromptViewModel> {
     @FXML
     private Button accept;
 
-    @FXML
-    void initialize() {
-        title.setText(model.question().title());
-        explanation.setText(model.question().explanation());
-        label.setText(model.question().label());
+    @Override
+    protected void bindControls() {
+        title.setText(model.question.title());
+        explanation.setText(model.question.explanation());
+        label.setText(model.question.label());
         label.setLabelFor(answer);
-        answer.textProperty().bindBidirectional(model.answerProperty());
-        Visibility.when(suggestions, model.isSuggesting());
+        bindBothWays(answer, model.answerProperty());
+        Visibility.when(suggestions, model.suggesting);
         Observe.forLifeOf(
                 suggestions, model.suggestions(), names -> suggestions.setItems(FXCollections.observableList(names)));
         suggestions.getSelectionModel().selectedItemProperty().addListener((property, old, picked) -> {
@@ -54,14 +55,9 @@ final class PromptView extends View<PromptViewModel> {
                 key.consume();
             }
         });
-        suggestions.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
-            if (key.getCode() == KeyCode.ENTER) {
-                model.accept();
-                key.consume();
-            }
-        });
-        accept.setText(model.question().verb());
+        Focus.onKey(suggestions, KeyCode.ENTER, model::accept);
+        accept.setText(model.question.verb());
         accept.disableProperty().bind(answer.textProperty().map(String::isBlank));
-        accept.setOnAction(event -> model.accept());
+        onAction(accept, model::accept);
     }
 }

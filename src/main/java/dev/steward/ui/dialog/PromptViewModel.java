@@ -16,9 +16,10 @@ public final class PromptViewModel extends DialogModel {
     /** The words of a prompt. */
     public record Question(String title, String explanation, String label, String verb) {}
 
-    private final Question question;
+    final Question question;
+    final boolean suggesting;
+
     private final BiConsumer<String, Runnable> action;
-    private final boolean suggesting;
     private final StringProperty answer;
     private final Loadable<List<String>> suggestions;
 
@@ -38,16 +39,8 @@ public final class PromptViewModel extends DialogModel {
         suggest(known, "");
     }
 
-    public Question question() {
-        return question;
-    }
-
     public StringProperty answerProperty() {
         return answer;
-    }
-
-    public boolean isSuggesting() {
-        return suggesting;
     }
 
     public ObservableValue<List<String>> suggestions() {

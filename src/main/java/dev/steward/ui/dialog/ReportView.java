@@ -2,12 +2,11 @@ package dev.steward.ui.dialog;
 
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.FittedScroll;
 import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
-import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.scene.control.Label;
-import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 
 final class ReportView extends View<ReportViewModel> {
@@ -17,21 +16,19 @@ final class ReportView extends View<ReportViewModel> {
     private Label title;
 
     @FXML
-    private ScrollPane scroll;
+    private FittedScroll scroll;
 
     @FXML
     private VBox notes;
 
-    @FXML
-    void initialize() {
-        title.setText(model.title());
-        model.notes().stream().limit(MOST_NOTES).map(Callout::of).forEach(notes.getChildren()::add);
-        if (model.notes().size() > MOST_NOTES) {
+    @Override
+    protected void bindControls() {
+        title.setText(model.title);
+        model.notes.stream().limit(MOST_NOTES).map(Callout::of).forEach(notes.getChildren()::add);
+        if (model.notes.size() > MOST_NOTES) {
             notes.getChildren()
-                    .add(new Label(Messages.of(
-                            "report.andMore", Amounts.number(model.notes().size() - MOST_NOTES))));
+                    .add(new Label(Messages.of("report.andMore", Amounts.number(model.notes.size() - MOST_NOTES))));
         }
-        scroll.prefViewportHeightProperty()
-                .bind(Bindings.min(notes.heightProperty().add(2), 420));
+        scroll.tallestProperty().set(420);
     }
 }

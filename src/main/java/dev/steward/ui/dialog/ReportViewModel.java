@@ -5,19 +5,11 @@ import java.util.List;
 
 /** Shows the notes of a job that do not fit into the job bar. */
 public final class ReportViewModel extends DialogModel {
-    private final String title;
-    private final List<Note> notes;
+    final String title;
+    final List<Note> notes;
 
     public ReportViewModel(String title, List<Note> notes) {
         this.title = title;
         this.notes = notes;
-    }
-
-    public String title() {
-        return title;
-    }
-
-    public List<Note> notes() {
-        return notes;
     }
 }

@@ -1,6 +1,5 @@
 package dev.steward.ui.edit;
 
-import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.JsonEditor;
 import dev.steward.ui.control.LoadingPane;
@@ -39,18 +38,17 @@ final class EditorView extends View<EditorViewModel> {
     @FXML
     private Button review;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
         explanation.setText(model.explanation());
         drafting.follow(model.draft());
         editor.edit(model.textProperty());
-        mistake.failureProperty().bind(model.mistake());
+        bind(mistake, model.mistake());
         Visibility.when(wrap, model.wrappable());
-        wrap.setOnAction(event -> model.wrap());
-        format.disableProperty().bind(review.disableProperty());
-        format.setOnAction(event -> model.format());
-        Controls.onAction(review, model.valid(), model::review);
+        onAction(wrap, model::wrap);
+        onAction(format, model.valid(), model::format);
+        onAction(review, model.valid(), model::review);
         editor.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (key.getCode() == KeyCode.ENTER && key.isShortcutDown()) {
                 review.fire();

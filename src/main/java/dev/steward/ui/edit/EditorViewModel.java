@@ -13,9 +13,9 @@ import dev.steward.meltano.edit.StateInput;
 import dev.steward.meltano.state.State;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.dialog.ConfirmViewModel;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedDialog;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Edits a state as text, and checks it as the user types. No lock is held meanwhile, and the text is kept if the plan
  * is refused.
  */
-public final class EditorViewModel extends DialogModel {
+public final class EditorViewModel extends ConnectedDialog {
     private static final int LONGEST = 500_000;
     private static final int LONGEST_LINE = 20_000;
 
@@ -43,8 +43,8 @@ public final class EditorViewModel extends DialogModel {
     private final String explanation;
     private final BiFunction<StateEdits, ObjectNode, Plan> planner;
     private final Supplier<Command> command;
-    private final Loadable<String> draft;
-    private final Loadable<CheckedText> checked;
+    private final Loadable<String> draft = loadable();
+    private final Loadable<CheckedText> checked = loadable();
     private final StringProperty text = new SimpleStringProperty("");
 
     EditorViewModel(
@@ -54,13 +54,12 @@ public final class EditorViewModel extends DialogModel {
             Work<String> start,
             BiFunction<StateEdits, ObjectNode, Plan> planner,
             Supplier<Command> command) {
+        super(reviews.context());
         this.command = command;
         this.reviews = reviews;
         this.title = title;
         this.explanation = explanation;
         this.planner = planner;
-        draft = reviews.context().loadable();
-        checked = reviews.context().loadable();
         text.addListener((property, old, current) -> checked.update(job -> check(current)));
         draft.onChange(current -> text.set(requireNonNullElse(current, "")));
         draft.load(job -> requireEditable(start.run(job)).replaceAll("\\r\\n?", "\n"));
@@ -119,12 +118,11 @@ public final class EditorViewModel extends DialogModel {
         if (!hasUnsavedWork()) {
             close();
         } else {
-            reviews.context()
-                    .open(new ConfirmViewModel(
-                            Messages.of("editor.discardYourEdit"),
-                            Messages.of("editor.itHasNotBeen"),
-                            Messages.of("common.discard"),
-                            this::close));
+            context.open(new ConfirmViewModel(
+                    Messages.of("editor.discardYourEdit"),
+                    Messages.of("editor.itHasNotBeen"),
+                    Messages.of("common.discard"),
+                    this::close));
         }
     }
 

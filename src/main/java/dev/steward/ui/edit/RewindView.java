@@ -23,13 +23,13 @@ final class RewindView extends View<RewindViewModel> {
     @FXML
     private Button review;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
         key.getItems().setAll(model.keys());
         key.valueProperty().bindBidirectional(model.keyProperty());
-        present.textProperty().bind(model.present());
-        position.textProperty().bindBidirectional(model.valueProperty());
-        review.setOnAction(event -> model.review());
+        bind(present, model.present());
+        bindBothWays(position, model.valueProperty());
+        onAction(review, model::review);
     }
 }

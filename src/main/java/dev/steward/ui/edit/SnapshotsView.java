@@ -4,7 +4,6 @@ import dev.steward.meltano.history.Snapshots;
 import dev.steward.meltano.history.StateFile;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
@@ -12,7 +11,7 @@ import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
-import java.util.List;
+import dev.steward.workbench.Feature;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -58,33 +57,29 @@ final class SnapshotsView extends View<SnapshotsViewModel> {
     @FXML
     private Button restoreAll;
 
-    @FXML
-    void initialize() {
-        snapshotName.textProperty().bindBidirectional(model.nameProperty());
+    @Override
+    protected void bindControls() {
+        bindBothWays(snapshotName, model.nameProperty());
         snapshotName.setOnAction(event -> model.take());
-        take.setOnAction(event -> model.take());
-        damage.failureProperty().bind(model.damage());
+        onAction(take, model::take);
+        bind(damage, model.damage());
         listing.follow(model.listing());
         snapshotList.setCellFactory(list -> Cells.inList(this::cardOf));
-        RowBindings.bind(snapshotList, model.snapshots());
+        RowBindings.bind(snapshotList, model.snapshots);
 
-        deleteSnapshot
-                .disableProperty()
-                .bind(model.snapshots()
-                        .selectedProperty()
-                        .map(any -> model.isReadOnly())
-                        .orElse(true));
-        deleteSnapshot.setOnAction(event -> model.deleteSelected());
-        opening.follow(model.held());
-        idFilter.textProperty().bindBidirectional(model.filterProperty());
+        onAction(
+                deleteSnapshot,
+                model.snapshots.selectedProperty().map(any -> !model.isReadOnly()),
+                model::deleteSelected);
+        opening.follow(model.held);
+        bindBothWays(idFilter, model.filter);
 
         Cells.text(idColumn, id -> id);
-        RowBindings.bindMany(idList, model.ids());
+        RowBindings.bindMany(idList, model.ids);
 
-        restoreSelected.disableProperty().bind(model.ids().selection().map(List::isEmpty));
-        restoreSelected.setOnAction(event -> model.restoreSelected());
-        Controls.onAction(restoreAll, model.held().loaded(), model::restoreAll);
-        NotGranted.because(model.restoreDenial(), restoreSelected, restoreAll);
+        onAction(restoreSelected, model.ids.anySelected(), model::restoreSelected);
+        onAction(restoreAll, model.held.loaded(), model::restoreAll);
+        NotGranted.because(model.denial(Feature.CHANGE_STATE), restoreSelected, restoreAll);
     }
 
     private Node cardOf(StateFile snapshot) {

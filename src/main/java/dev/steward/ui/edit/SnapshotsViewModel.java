@@ -7,16 +7,14 @@ import dev.steward.meltano.history.Snapshots;
 import dev.steward.meltano.history.StateFile;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.dialog.ConfirmViewModel;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.workbench.Connection;
-import dev.steward.workbench.Feature;
-import java.time.Clock;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
@@ -24,26 +22,23 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Takes snapshots of all states, restores them whole or by ID, and deletes them. */
-public final class SnapshotsViewModel extends DialogModel {
+public final class SnapshotsViewModel extends ConnectedDialog {
+    final SelectableRows<StateFile> snapshots = new SelectableRows<>(StateFile::path);
+    final Loadable<List<String>> held = loadable();
+    final SelectableRows<String> ids = new SelectableRows<>(id -> id);
+    final StringProperty filter = new SimpleStringProperty("");
+
     private final StateReviews reviews;
-    private final ScreenContext context;
-    private final Loadable<Snapshots.Listing> listing;
-    private final Loadable<List<String>> held;
-    private final Loadable<List<String>> matching;
-    private final SelectableRows<StateFile> snapshots = new SelectableRows<>(StateFile::path);
-    private final SelectableRows<String> ids = new SelectableRows<>(id -> id);
-    private final StringProperty filter = new SimpleStringProperty("");
+    private final Loadable<Snapshots.Listing> listing = loadable();
+    private final Loadable<List<String>> matching = loadable();
     private final StringProperty name = new SimpleStringProperty("");
 
     SnapshotsViewModel(StateReviews reviews) {
+        super(reviews.context());
         this.reviews = reviews;
-        context = reviews.context();
         runs(() -> Command.of("state snapshot create")
                 .option("--name", name.get().strip())
                 .on(context.connection()));
-        listing = context.loadable();
-        held = context.loadable();
-        matching = context.loadable();
         listing.onChange(current -> {
             snapshots.setRows(current == null ? null : current.readable());
             snapshots.selectFirst(newest -> true);
@@ -65,53 +60,25 @@ public final class SnapshotsViewModel extends DialogModel {
         return listing.map(all -> all.failure().orElse(null));
     }
 
-    public SelectableRows<StateFile> snapshots() {
-        return snapshots;
-    }
-
-    public Loadable<List<String>> held() {
-        return held;
-    }
-
-    public SelectableRows<String> ids() {
-        return ids;
-    }
-
-    public StringProperty filterProperty() {
-        return filter;
-    }
-
     public StringProperty nameProperty() {
         return name;
-    }
-
-    public Clock clock() {
-        return context.clock();
-    }
-
-    public String restoreDenial() {
-        return context.denial(Feature.CHANGE_STATE);
     }
 
     public void take() {
         String wanted = name.get().strip();
         Connection connection = context.connection();
-        context.jobs()
-                .start(
-                        Messages.of("snapshots.takeSnapshot"),
-                        job -> store().take(wanted, connection.server().session(job), connection.tables(), job),
-                        snapshot -> Messages.of(
-                                "snapshots.savedAs",
-                                Messages.count("noun.state", snapshot.header().rows()),
-                                Snapshots.nameOf(snapshot)),
-                        snapshot -> {
-                            name.set("");
-                            refresh();
-                        },
-                        failure -> {
-                            refresh();
-                            context.dialogs().showFailure(Messages.of("snapshots.snapshotFailed"), failure);
-                        });
+        jobs.start(
+                Messages.of("snapshots.takeSnapshot"),
+                job -> store().take(wanted, connection.server().session(job), connection.tables(), job),
+                snapshot -> Messages.of(
+                        "snapshots.savedAs",
+                        Messages.count("noun.state", snapshot.header().rows()),
+                        Snapshots.nameOf(snapshot)),
+                snapshot -> {
+                    name.set("");
+                    refresh();
+                },
+                context.showing(Messages.of("snapshots.snapshotFailed"), this::refresh));
     }
 
     public boolean isReadOnly() {
@@ -122,35 +89,31 @@ public final class SnapshotsViewModel extends DialogModel {
         snapshots
                 .selected()
                 .filter(any -> !isReadOnly())
-                .ifPresent(snapshot -> context.jobs()
-                        .read(
-                                job -> store().deletionOf(List.of(Snapshots.nameOf(snapshot))),
-                                deletion -> context.open(new ConfirmViewModel(
-                                                deletion.title() + "?",
-                                                deletion.warning(),
-                                                Messages.of("common.delete"),
-                                                () -> delete(deletion))
-                                        .runs(() -> Command.of("state snapshot delete")
-                                                .arguments(deletion.names()))),
-                                this::showNotDeleted));
+                .map(Snapshots::nameOf)
+                .ifPresent(
+                        chosen -> jobs.read(job -> store().deletionOf(List.of(chosen)), this::confirm, notDeleted()));
+    }
+
+    private void confirm(SnapshotDeletion deletion) {
+        var question = new ConfirmViewModel(
+                deletion.title() + "?", deletion.warning(), Messages.of("common.delete"), () -> delete(deletion));
+        context.open(question.runs(() -> Command.of("state snapshot delete").arguments(deletion.names())));
     }
 
     private void delete(SnapshotDeletion deletion) {
-        context.jobs()
-                .start(
-                        deletion.title(),
-                        job -> deletion.apply(reviews.reviews().journal(), job),
-                        entry -> Messages.of("snapshots.deleted", deletion.subject()),
-                        entry -> {
-                            refresh();
-                            reviews.afterwards().run();
-                        },
-                        this::showNotDeleted);
+        jobs.start(
+                deletion.title(),
+                job -> deletion.apply(reviews.reviews().journal(), job),
+                entry -> Messages.of("snapshots.deleted", deletion.subject()),
+                entry -> {
+                    refresh();
+                    reviews.afterwards().run();
+                },
+                notDeleted());
     }
 
-    private void showNotDeleted(Failure failure) {
-        refresh();
-        context.dialogs().showFailure(Messages.of("snapshots.notDeleted"), failure);
+    private Consumer<Failure> notDeleted() {
+        return context.showing(Messages.of("snapshots.notDeleted"), this::refresh);
     }
 
     public void restoreAll() {
@@ -185,6 +148,6 @@ public final class SnapshotsViewModel extends DialogModel {
     }
 
     private Snapshots store() {
-        return reviews.history().snapshots();
+        return reviews.reviews().history().snapshots();
     }
 }

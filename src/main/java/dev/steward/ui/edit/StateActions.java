@@ -8,7 +8,6 @@ import dev.steward.meltano.edit.StateChangedMeanwhile;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.edit.StateInput;
 import dev.steward.meltano.exchange.StateImport;
-import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.meltano.state.Bookmark;
 import dev.steward.meltano.state.StateFlag;
@@ -19,7 +18,7 @@ import dev.steward.ui.command.Command;
 import dev.steward.ui.dialog.PromptViewModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedModel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -32,10 +31,9 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Every change of states that the window offers. */
-public final class StateActions {
+public final class StateActions extends ConnectedModel {
     private static final String EMPTY_STATE = "{\n  \"singer_state\": {\n    \"bookmarks\": {}\n  }\n}";
 
-    private final ScreenContext context;
     private final StateReviews stateReviews;
     private final Supplier<List<String>> knownIds;
     private final Consumer<String> reveal;
@@ -45,14 +43,9 @@ public final class StateActions {
      * @param reveal takes an ID that has come into being
      */
     public StateActions(
-            ScreenContext context,
-            PlanReviews reviews,
-            StateHistory history,
-            Supplier<List<String>> knownIds,
-            Runnable changed,
-            Consumer<String> reveal) {
-        this.context = context;
-        this.stateReviews = new StateReviews(context, reviews, history, changed);
+            PlanReviews reviews, Supplier<List<String>> knownIds, Runnable changed, Consumer<String> reveal) {
+        super(reviews.context());
+        this.stateReviews = new StateReviews(reviews, changed);
         this.knownIds = knownIds;
         this.reveal = reveal;
     }
@@ -216,13 +209,12 @@ public final class StateActions {
     }
 
     private void importFrom(Path source) {
-        context.jobs()
-                .start(
-                        Messages.of("stateActions.read", source.getFileName()),
-                        job -> StateImport.read(source, job),
-                        read -> Messages.of("stateActions.itIs", read.shape().words()),
-                        this::reviewImport,
-                        context.showing(Messages.of("stateActions.nothingWasImported")));
+        jobs.start(
+                Messages.of("stateActions.read", source.getFileName()),
+                job -> StateImport.read(source, job),
+                read -> Messages.of("stateActions.itIs", read.shape().words()),
+                this::reviewImport,
+                context.showing(Messages.of("stateActions.nothingWasImported")));
     }
 
     private void reviewImport(StateImport read) {
@@ -285,7 +277,7 @@ public final class StateActions {
     }
 
     private void askForId(PromptViewModel.Question question, String initial, BiConsumer<String, Runnable> action) {
-        context.open(new PromptViewModel(context.jobs(), question, initial, knownIds.get(), action));
+        context.open(new PromptViewModel(jobs, question, initial, knownIds.get(), action));
     }
 
     private EditorViewModel openEditor(

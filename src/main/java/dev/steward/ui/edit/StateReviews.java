@@ -2,7 +2,6 @@ package dev.steward.ui.edit;
 
 import dev.steward.journal.Plan;
 import dev.steward.meltano.edit.StateEdits;
-import dev.steward.meltano.history.StateHistory;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
@@ -15,12 +14,15 @@ import java.util.function.Supplier;
  *
  * @param afterwards runs when one has been applied, however that ended
  */
-record StateReviews(ScreenContext context, PlanReviews reviews, StateHistory history, Runnable afterwards) {
+record StateReviews(PlanReviews reviews, Runnable afterwards) {
+    ScreenContext context() {
+        return reviews.context();
+    }
+
     PlanViewModel review(String verb, Function<StateEdits, Plan> planner, Supplier<Command> command) {
         PlanViewModel review = reviews.open(
                 verb,
-                verb,
-                job -> planner.apply(context.connection().edits(history, job)),
+                job -> planner.apply(context().connection().edits(reviews.history(), job)),
                 plan -> command.get(),
                 afterwards);
         // A refusal often means that what is on the screen is out of date.

@@ -20,7 +20,7 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.ingest.AccountViewModel.Input;
 import dev.steward.ui.model.Messages;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -28,6 +28,7 @@ import javafx.scene.control.CheckBox;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.VBox;
@@ -93,54 +94,44 @@ final class AccountView extends View<AccountViewModel> {
     @FXML
     private Label reminders;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         purposes.offer(
                 List.of(AccountPurpose.Purpose.values()), AccountPurpose.Purpose::title, model.purposeProperty());
-        Map.of(
-                        Input.USER,
-                        user,
-                        Input.ROLE,
-                        role,
-                        Input.DATABASES,
-                        databases,
-                        Input.HOSTS,
-                        hosts,
-                        Input.PASSWORD,
-                        password)
-                .forEach((input, field) -> {
-                    field.textProperty().bindBidirectional(model.input(input));
-                    field.setAccessibleText(Words.capitalized(input.name()));
-                });
+        for (Input input : Input.values()) {
+            TextField field = switch (input) {
+                case USER -> user;
+                case ROLE -> role;
+                case DATABASES -> databases;
+                case HOSTS -> hosts;
+                case PASSWORD -> password;
+            };
+            bindBothWays(field, model.input(input));
+            field.setAccessibleText(Words.capitalized(input.name()));
+        }
+        Function<String, MenuItem> adding = name -> Controls.menuItem(name, () -> model.addDatabase(name));
         Observe.forLifeOf(
                 addDatabase,
-                model.databases(),
-                names -> addDatabase
-                        .getItems()
-                        .setAll(names.stream()
-                                .map(name -> Controls.menuItem(name, () -> model.addDatabase(name)))
-                                .toList()));
-        copyPassword.setOnAction(event -> Controls.copyToClipboard(password.getText()));
-        newPassword.setOnAction(event -> model.newPassword());
-        nested.selectedProperty().bindBidirectional(model.nestedProperty());
-        engines.selectedProperty().bindBidirectional(model.enginesProperty());
+                model.databases().map(names -> names.stream().map(adding).toList()),
+                addDatabase.getItems()::setAll);
+        onAction(copyPassword, () -> Controls.copyToClipboard(password.getText()));
+        onAction(newPassword, model::newPassword);
+        bindBothWays(nested, model.nested);
+        bindBothWays(engines, model.engines);
 
-        script.textProperty().bind(model.script());
+        bind(script, model.script());
         Visibility.when(script, model.mistakeProperty().isNull());
-        Controls.fill(mistake, model.mistakeProperty().map(List::of), failure -> Callout.of(Note.warning(failure)));
-        runScript.disableProperty().bind(model.mistakeProperty().isNotNull());
-        runScript.setOnAction(event -> model.run());
-        checkUser.disableProperty().bind(runScript.disableProperty());
-        checkUser.setOnAction(event -> model.checkUser());
+        Controls.hold(mistake, model.mistakeProperty(), failure -> Callout.of(Note.warning(failure)));
+        onAction(runScript, model.mistakeProperty().isNull(), model::run);
+        onAction(checkUser, model.mistakeProperty().isNull(), model::checkUser);
 
         ObservableValue<ToolForm> form = model.toolForm();
         Visibility.whenPresent(toolCard, form);
-        modes.offer(List.of(CdcTable.Mode.values()), mode -> Words.capitalized(mode.word()), model.modeProperty());
+        modes.offer(List.of(CdcTable.Mode.values()), mode -> Words.capitalized(mode.word()), model.mode);
         Observe.forLifeOf(answers, form.map(ToolForm::answers).orElse(List.of()), this::showAnswers);
-        reminders
-                .textProperty()
-                .bind(form.map(
-                        shown -> shown.reminders().stream().map(Note::text).collect(joining(" "))));
+        bind(
+                reminders,
+                form.map(shown -> shown.reminders().stream().map(Note::text).collect(joining(" "))));
     }
 
     private void showAnswers(List<ToolForm.Answer> all) {

@@ -19,7 +19,7 @@ import dev.steward.ui.command.Command;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedModel;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,8 +37,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** A form for a role and a user, with its script kept up to date. The password lives only here. */
-public final class AccountViewModel {
-
+public final class AccountViewModel extends ConnectedModel {
     public enum Input {
         USER,
         ROLE,
@@ -47,24 +46,23 @@ public final class AccountViewModel {
         PASSWORD
     }
 
-    private final ScreenContext context;
+    final ObjectProperty<CdcTable.Mode> mode = new SimpleObjectProperty<>(CdcTable.Mode.UPSERT);
+    final BooleanProperty nested = new SimpleBooleanProperty();
+    final BooleanProperty engines = new SimpleBooleanProperty();
+
     private final PlanReviews reviews;
     private final Map<Input, StringProperty> inputs = new EnumMap<>(Input.class);
     private final ObjectProperty<Purpose> purpose = new SimpleObjectProperty<>(Purpose.INGEST);
-    private final ObjectProperty<CdcTable.Mode> mode = new SimpleObjectProperty<>(CdcTable.Mode.UPSERT);
-    private final BooleanProperty nested = new SimpleBooleanProperty();
-    private final BooleanProperty engines = new SimpleBooleanProperty();
     private final ObjectProperty<@Nullable NewAccount> account = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable Failure> mistake = new SimpleObjectProperty<>();
-    private final Loadable<List<String>> databases;
+    private final Loadable<List<String>> databases = loadable();
 
     /** Whether a user has been created with this password. The next user must then get a new one. */
     private boolean passwordUsed;
 
-    AccountViewModel(ScreenContext context, PlanReviews reviews) {
-        this.context = context;
+    AccountViewModel(PlanReviews reviews) {
+        super(reviews.context());
         this.reviews = reviews;
-        databases = context.loadable();
         Stream.of(Input.values()).forEach(input -> inputs.put(input, new SimpleStringProperty("")));
         startOver();
         purpose.addListener((property, old, current) -> startOver());
@@ -93,18 +91,6 @@ public final class AccountViewModel {
 
     public ObjectProperty<Purpose> purposeProperty() {
         return purpose;
-    }
-
-    public ObjectProperty<CdcTable.Mode> modeProperty() {
-        return mode;
-    }
-
-    public BooleanProperty nestedProperty() {
-        return nested;
-    }
-
-    public BooleanProperty enginesProperty() {
-        return engines;
     }
 
     public ObservableValue<List<String>> databases() {
@@ -158,15 +144,14 @@ public final class AccountViewModel {
     }
 
     public void checkUser() {
-        Optional.ofNullable(account.get())
-                .ifPresent(wanted -> context.open(new UserCheckViewModel(
-                                context, wanted.user().name(), wanted.accountPurpose())
-                        .runs(() -> with(
-                                        Command.of(
-                                                "ingest check-user",
-                                                wanted.user().name()),
-                                        wanted.accountPurpose())
-                                .on(context.connection()))));
+        NewAccount wanted = account.get();
+        if (wanted != null) {
+            String user = wanted.user().name();
+            AccountPurpose needs = wanted.accountPurpose();
+            context.open(new UserCheckViewModel(context, user, needs)
+                    .runs(() ->
+                            with(Command.of("ingest check-user", user), needs).on(context.connection())));
+        }
     }
 
     private static Command with(Command command, AccountPurpose purpose) {

@@ -16,6 +16,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -31,18 +32,15 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 
 /** The CDC tables and their checks. Each check is a job of its own, and only a few run at a time. */
-public final class CdcChecks {
-
-    private final ScreenContext context;
-    private final Loadable<List<CdcTable>> tables;
+public final class CdcChecks extends ConnectedModel {
+    private final Loadable<List<CdcTable>> tables = loadable();
     private final ObjectProperty<List<CdcRow>> rows = new SimpleObjectProperty<>(List.of());
     private final Map<TableName, ScanResult> outcomes = new HashMap<>();
     private final Set<TableName> queue = new LinkedHashSet<>();
     private final Map<TableName, JobItem> running = new HashMap<>();
 
     CdcChecks(ScreenContext context) {
-        this.context = context;
-        tables = context.loadable();
+        super(context);
         tables.onChange(current -> publish());
     }
 
@@ -111,7 +109,7 @@ public final class CdcChecks {
         Consumer<Health> passed = health -> ended(name, table -> new ScanResult(health.table(), health, null));
         Consumer<Failure> failed = why ->
                 ended(name, table -> why instanceof Cancelled ? outcomeOf(table) : new ScanResult(table, null, why));
-        return context.jobs().start(Messages.of("checks.check", name), scan, CdcChecks::summaryOf, passed, failed);
+        return jobs.start(Messages.of("checks.check", name), scan, CdcChecks::summaryOf, passed, failed);
     }
 
     private void ended(TableName name, Function<CdcTable, ScanResult> outcome) {

@@ -12,7 +12,6 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 
 final class CurrentRowsView extends View<CurrentRowsViewModel> {
-
     @FXML
     private Label explanation;
 
@@ -34,23 +33,23 @@ final class CurrentRowsView extends View<CurrentRowsViewModel> {
     @FXML
     private Button review;
 
-    @FXML
-    void initialize() {
-        CdcTable table = model.table();
+    @Override
+    protected void bindControls() {
+        CdcTable table = model.table;
         explanation.setText(
                 table.isUpsert()
                         ? Messages.of("currentRows.itShowsNewestRow", table.name())
                         : Messages.of("currentRows.itShowsNewestRowOfCopy", table.name()));
-        viewName.textProperty().bindBidirectional(model.nameProperty());
+        bindBothWays(viewName, model.name);
         Visibility.when(keyField, model.asksForKey());
         keyColumns.setPromptText(
                 table.key().isEmpty() || table.toolColumnInKey().isPresent()
                         ? Messages.of("currentRows.sourcePrimaryKey")
                         : Messages.of("currentRows.sortingKey", String.join(", ", table.key())));
-        keyColumns.textProperty().bindBidirectional(model.keyProperty());
+        bindBothWays(keyColumns, model.key);
         Visibility.when(clusterField, model.asksForCluster());
-        cluster.textProperty().bindBidirectional(model.clusterProperty());
-        Focus.follow(viewName, model.focus(), input -> input == CurrentRowsViewModel.Input.KEY ? keyColumns : cluster);
-        review.setOnAction(event -> model.review());
+        bindBothWays(cluster, model.cluster);
+        Focus.follow(viewName, model.focus, input -> input == CurrentRowsViewModel.Input.KEY ? keyColumns : cluster);
+        onAction(review, model::review);
     }
 }

@@ -7,56 +7,38 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
 import dev.steward.ui.command.Command;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedDialog;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 
 /** Asks for the name of a view of current rows, and for an append table's key. */
-public final class CurrentRowsViewModel extends DialogModel {
-
+public final class CurrentRowsViewModel extends ConnectedDialog {
     public enum Input {
         KEY,
         CLUSTER
     }
 
-    private final FocusRequest<Input> focus = new FocusRequest<>();
-    private final ScreenContext context;
-    private final PlanReviews reviews;
-    private final CdcTable table;
-    private final Runnable afterwards;
-    private final StringProperty name;
-    private final StringProperty key = new SimpleStringProperty("");
-    private final StringProperty cluster = new SimpleStringProperty("");
+    final CdcTable table;
+    final StringProperty name;
+    final StringProperty key = new SimpleStringProperty("");
+    final StringProperty cluster = new SimpleStringProperty("");
+    final FocusRequest<Input> focus = new FocusRequest<>();
 
-    CurrentRowsViewModel(ScreenContext context, PlanReviews reviews, CdcTable table, Runnable afterwards) {
-        this.context = context;
+    private final PlanReviews reviews;
+    private final Runnable afterwards;
+
+    CurrentRowsViewModel(PlanReviews reviews, CdcTable table, Runnable afterwards) {
+        super(reviews.context());
         this.reviews = reviews;
         this.table = table;
         this.afterwards = afterwards;
         name = new SimpleStringProperty(
                 CurrentRows.Request.usualName(table.name()).toString());
-    }
-
-    public CdcTable table() {
-        return table;
-    }
-
-    public StringProperty nameProperty() {
-        return name;
-    }
-
-    public StringProperty keyProperty() {
-        return key;
-    }
-
-    public StringProperty clusterProperty() {
-        return cluster;
     }
 
     public boolean asksForKey() {
@@ -65,10 +47,6 @@ public final class CurrentRowsViewModel extends DialogModel {
 
     public boolean asksForCluster() {
         return table.engine().family() == TableEngine.Family.REPLICATED;
-    }
-
-    public FocusRequest<Input> focus() {
-        return focus;
     }
 
     /** The review shows any mistake in the form, which stays open beneath it. */

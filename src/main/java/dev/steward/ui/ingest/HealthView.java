@@ -12,7 +12,6 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
-import java.util.List;
 import javafx.beans.binding.BooleanExpression;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -28,7 +27,6 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 
 final class HealthView extends View<HealthViewModel> {
-
     @FXML
     private ScrollPane page;
 
@@ -95,68 +93,70 @@ final class HealthView extends View<HealthViewModel> {
     @FXML
     private PartitionChart chart;
 
-    @FXML
-    void initialize() {
-        page.getContent().visibleProperty().bind(model.row().map(any -> true).orElse(false));
-        name.textProperty().bind(model.row().map(row -> row.name().toString()));
-        definition.textProperty().bind(model.definition());
+    @Override
+    protected void bindControls() {
+        page.getContent().visibleProperty().bind(model.row.map(any -> true).orElse(false));
+        bind(name, model.row.map(row -> row.name().toString()));
+        bind(definition, model.definition());
         Tooltips.whenClipped(definition);
-        checkedAt.textProperty().bind(model.checkedAt());
+        bind(checkedAt, model.checkedAt());
         Controls.fill(figures, model.metrics(), HealthView::tileOf);
-        Controls.fill(
+        Controls.hold(
                 merged,
-                model.merged().map(words -> words.isEmpty() ? List.<String>of() : List.of(words)),
+                model.merged().map(words -> words.isEmpty() ? null : words),
                 words -> new Callout(words, Tone.SUCCESS));
         Controls.fill(notes, model.notes(), Callout::of);
-        failure.failureProperty().bind(model.row().map(row -> row.outcome().failure()));
+        bind(failure, model.row.map(row -> row.outcome().failure()));
         Visibility.when(
                 tabs,
                 model.health()
                         .map(health -> health.hasKeys() && !health.partitions().isEmpty()));
         chart.follow(
-                model.partitions(),
+                model.partitions,
                 model.health().map(health -> health.table().isUpsert()).orElse(true));
-        keysTab.setContent(Views.of(model.keys()));
-        model.keys().wantedProperty().bind(keysTab.selectedProperty());
+        keysTab.setContent(Views.of(model.keys));
+        model.keys.wanted.bind(keysTab.selectedProperty());
         bindChecking();
         bindRemedies();
     }
 
     private void bindChecking() {
         BooleanExpression idle = BooleanExpression.booleanExpression(
-                model.row().map(row -> row.phase() == CdcRow.Phase.IDLE).orElse(true));
+                model.row.map(row -> row.phase() == CdcRow.Phase.IDLE).orElse(true));
         Visibility.when(unchecked, model.health().isNull().and(idle));
-        cost.textProperty().bind(model.cost());
-        check.setOnAction(event -> model.check());
+        bind(cost, model.cost());
+        onAction(check, model::check);
         Visibility.when(recheck, model.health().isNotNull());
-        Controls.onAction(recheck, idle, model::check);
+        onAction(recheck, idle, model::check);
         Visibility.when(checking, idle.not());
         progress.progressProperty()
                 .bind(model.job().flatMap(JobItem::fractionProperty).orElse(0));
-        pace.textProperty()
-                .bind(model.job()
+        bind(
+                pace,
+                model.job()
                         .flatMap(JobItem::figuresProperty)
                         .map(figures -> figures.isEmpty() ? Messages.of("health.checking") : figures)
                         .orElse(Messages.of("health.waitingForItsTurn")));
-        cancel.setOnAction(event -> model.cancel());
+        onAction(cancel, model::cancel);
     }
 
     private void bindRemedies() {
         ObservableValue<Boolean> upsert =
-                model.row().map(row -> row.table().isUpsert()).orElse(false);
+                model.row.map(row -> row.table().isUpsert()).orElse(false);
         Visibility.when(merge, upsert);
-        merge.disableProperty().bind(model.mergeable().map(any -> !any));
-        merge.textProperty()
-                .bind(model.partitions()
+
+        bind(
+                merge,
+                model.partitions
                         .selection()
                         .map(chosen -> chosen.isEmpty()
                                 ? Messages.of("health.mergeNow")
                                 : Messages.of("health.merge", Messages.count("noun.partition", chosen.size()))));
-        merge.setOnAction(event -> model.merge());
+        onAction(merge, model.mergeable(), model::merge);
         NotGranted.because(model.denial(Feature.MERGE), merge);
-        createView.setOnAction(event -> model.createView());
+        onAction(createView, model::createView);
         Visibility.when(readFinal, upsert);
-        readFinal.setOnAction(event -> model.readFinal());
+        onAction(readFinal, model::readFinal);
     }
 
     private static Node tileOf(HealthMetric metric) {

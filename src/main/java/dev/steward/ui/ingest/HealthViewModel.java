@@ -2,7 +2,6 @@ package dev.steward.ui.ingest;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.steward.clickhouse.Server;
 import dev.steward.ingest.access.Grantee;
 import dev.steward.ingest.access.RoleSetting;
 import dev.steward.ingest.health.Health;
@@ -18,9 +17,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.plan.PlanViewModel;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
+import dev.steward.ui.screen.ConnectedModel;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -32,25 +29,23 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** One table: what its check found, and the remedies. */
-public final class HealthViewModel {
+public final class HealthViewModel extends ConnectedModel {
+    final ObservableValue<@Nullable CdcRow> row;
+    final SelectableRows<Health.PartitionCounts> partitions = new SelectableRows<>(Health.PartitionCounts::id);
+    final KeysViewModel keys;
 
-    private final ScreenContext context;
     private final PlanReviews reviews;
     private final CdcChecks checks;
-    private final ObservableValue<@Nullable CdcRow> row;
     private final ObjectProperty<@Nullable Health> health = new SimpleObjectProperty<>();
-    private final SelectableRows<Health.PartitionCounts> partitions = new SelectableRows<>(Health.PartitionCounts::id);
-    private final KeysViewModel keys;
 
     /** What the latest merge of the table on show has done. */
-    private final Loadable<String> merged;
+    private final Loadable<String> merged = loadable();
 
     HealthViewModel(PlanReviews reviews, CdcChecks checks, ObservableValue<@Nullable CdcRow> row) {
-        context = reviews.context();
+        super(reviews.context());
         this.reviews = reviews;
         this.checks = checks;
         this.row = row;
-        merged = context.loadable();
         keys = new KeysViewModel(context, health);
         row.addListener((property, old, current) -> {
             if (old == null || current == null || !old.name().equals(current.name())) {
@@ -63,20 +58,8 @@ public final class HealthViewModel {
                 (property, old, current) -> partitions.setRows(current == null ? null : current.partitions()));
     }
 
-    public ObservableValue<@Nullable CdcRow> row() {
-        return row;
-    }
-
     public ReadOnlyObjectProperty<@Nullable Health> health() {
         return health;
-    }
-
-    public SelectableRows<Health.PartitionCounts> partitions() {
-        return partitions;
-    }
-
-    public KeysViewModel keys() {
-        return keys;
     }
 
     public ObservableValue<String> definition() {
@@ -135,10 +118,6 @@ public final class HealthViewModel {
         checks.cancel(Stream.ofNullable(row.getValue()).toList());
     }
 
-    public String denial(Feature feature) {
-        return context.denial(feature);
-    }
-
     /** The selected partitions, or else all that have duplicates waiting. */
     public void merge() {
         Health found = health.get();
@@ -148,7 +127,7 @@ public final class HealthViewModel {
         List<String> ids = partitions.selection().getValue().stream()
                 .map(Health.PartitionCounts::id)
                 .toList();
-        Instant asked = context.clock().instant();
+        Instant asked = clock().instant();
         reviews.open(
                 Messages.of("health.mergeNamed", found.table().name()),
                 Messages.of("health.mergeTitle"),
@@ -165,30 +144,29 @@ public final class HealthViewModel {
 
     public void createView() {
         Optional.ofNullable(row.getValue())
-                .ifPresent(current ->
-                        context.open(new CurrentRowsViewModel(context, reviews, current.table(), checks::refresh)));
+                .ifPresent(
+                        current -> context.open(new CurrentRowsViewModel(reviews, current.table(), checks::refresh)));
     }
 
     public void readFinal() {
-        Server server = context.server();
         var question = new PromptViewModel.Question(
                 Messages.of("health.readWithFinal"),
                 Messages.of("health.roleUsersGetFinal"),
                 Messages.of("health.role"),
                 Messages.of("common.review"));
-        context.jobs()
-                .read(
-                        job -> Grantee.all(Grantee.Kind.ROLE, server.session(job)),
-                        roles ->
-                                context.open(new PromptViewModel(context.jobs(), question, "", roles, (role, close) -> {
-                                    PlanViewModel review = reviews.open(
-                                            Messages.of("health.setFinal1"),
-                                            Messages.of("health.set"),
-                                            job -> RoleSetting.readFinal(role, server, job),
-                                            plan -> Command.of("ingest final", role),
-                                            () -> {});
-                                    review.afterSuccess(close);
-                                })),
-                        context.showing(Messages.of("health.rolesCannotBeListed")));
+        jobs.read(
+                job -> Grantee.all(Grantee.Kind.ROLE, context.session(job)),
+                roles -> context.open(new PromptViewModel(jobs, question, "", roles, this::reviewFinal)),
+                context.showing(Messages.of("health.rolesCannotBeListed")));
+    }
+
+    private void reviewFinal(String role, Runnable closePrompt) {
+        reviews.open(
+                        Messages.of("health.setFinal1"),
+                        Messages.of("health.set"),
+                        job -> RoleSetting.readFinal(role, context.server(), job),
+                        plan -> Command.of("ingest final", role),
+                        () -> {})
+                .afterSuccess(closePrompt);
     }
 }

@@ -35,7 +35,6 @@ import javafx.scene.layout.StackPane;
 import org.kordamp.ikonli.feather.Feather;
 
 final class IngestView extends View<IngestViewModel> {
-
     @FXML
     private Label tally;
 
@@ -66,9 +65,9 @@ final class IngestView extends View<IngestViewModel> {
     @FXML
     private StackPane account;
 
-    @FXML
-    void initialize() {
-        tally.textProperty().bind(model.tally());
+    @Override
+    protected void bindControls() {
+        bind(tally, model.tally());
         parts.offer(
                 List.of(Part.values()),
                 part -> part == Part.TABLES ? Messages.of("ingest.tables") : Messages.of("ingest.ingestUser"),
@@ -77,20 +76,21 @@ final class IngestView extends View<IngestViewModel> {
         BooleanExpression busy =
                 BooleanExpression.booleanExpression(model.checks().busy());
         Visibility.when(checkAll, onTables.and(busy.not()));
-        checkAll.textProperty()
-                .bind(model.filterProperty()
+        bind(
+                checkAll,
+                model.filterProperty()
                         .map(filter ->
                                 filter.isBlank() ? Messages.of("ingest.checkAll") : Messages.of("ingest.checkThese")));
         checkAll.disableProperty().bind(model.rows().rows().map(List::isEmpty));
-        checkAll.setOnAction(event -> model.checkListed());
+        onAction(checkAll, model::checkListed);
         Visibility.when(cancelAll, onTables.and(busy));
-        cancelAll.setOnAction(event -> model.cancelAll());
+        onAction(cancelAll, model::cancelAll);
 
         Visibility.when(listing, onTables);
         listing.follow(model.checks().tables());
         Visibility.when(none, model.checks().rows().map(List::isEmpty));
         Visibility.when(split, none.visibleProperty().not());
-        tableFilter.textProperty().bindBidirectional(model.filterProperty());
+        bindBothWays(tableFilter, model.filterProperty());
         tableList.setCellFactory(list -> Cells.inList(IngestView::cardOf));
         RowBindings.bind(tableList, model.rows());
         Parent health = Views.of(model.health());

@@ -8,7 +8,6 @@ import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
-import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.SearchResult;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +19,6 @@ import javafx.beans.value.ObservableValue;
 
 /** The CDC tables of a server, and the user that writes them. */
 public final class IngestViewModel implements Screen {
-
     public enum Part {
         TABLES,
         USER
@@ -33,10 +31,10 @@ public final class IngestViewModel implements Screen {
     private final HealthViewModel health;
     private final AccountViewModel account;
 
-    public IngestViewModel(ScreenContext context, PlanReviews reviews) {
-        checks = new CdcChecks(context);
+    public IngestViewModel(PlanReviews reviews) {
+        checks = new CdcChecks(reviews.context());
         health = new HealthViewModel(reviews, checks, rows.selectedProperty());
-        account = new AccountViewModel(context, reviews);
+        account = new AccountViewModel(reviews);
         checks.rows().addListener((property, old, current) -> arrange());
         filter.addListener((property, old, current) -> arrange());
         part.addListener((property, old, current) -> prepareAccount());
@@ -54,16 +52,12 @@ public final class IngestViewModel implements Screen {
     }
 
     @Override
-    public Work<List<SearchResult>> findable() {
-        List<TableName> names =
-                checks.rows().getValue().stream().map(CdcRow::name).toList();
-        return job -> names.stream()
-                .map(name -> new SearchResult(
-                        name.toString(),
-                        SearchResult.Kind.TABLE,
-                        Messages.of("ingest.showItsDuplicates"),
-                        () -> reveal(name)))
-                .toList();
+    public List<Work<List<SearchResult>>> searchSources() {
+        List<CdcRow> tables = checks.rows().getValue();
+        String outcome = Messages.of("ingest.showItsDuplicates");
+        return List.of(job -> tables.stream()
+                .map(table -> SearchResult.ofTable(table.name(), outcome, () -> reveal(table.name())))
+                .toList());
     }
 
     public CdcChecks checks() {

@@ -18,7 +18,6 @@ import javafx.scene.control.TableView;
 import org.kordamp.ikonli.feather.Feather;
 
 final class KeysView extends View<KeysViewModel> {
-
     @FXML
     private LoadingPane finding;
 
@@ -43,15 +42,15 @@ final class KeysView extends View<KeysViewModel> {
     @FXML
     private TableColumn<Duplicates.Version, Duplicates.Version> rowColumn;
 
-    @FXML
-    void initialize() {
-        finding.follow(model.found());
+    @Override
+    protected void bindControls() {
+        finding.follow(model.found);
         keyColumn.textProperty().bind(model.keyTitle());
         Cells.text(keyColumn, Duplicates.Key::text);
         Cells.text(countColumn, key -> Amounts.number(key.versions()));
-        RowBindings.bind(keyTable, model.keys());
+        RowBindings.bind(keyTable, model.keys);
 
-        reading.follow(model.versions());
+        reading.follow(model.versions);
         Cells.node(fateColumn, KeysView::badgeOf);
         Cells.node(
                 rowColumn,
@@ -64,7 +63,7 @@ final class KeysView extends View<KeysViewModel> {
         versionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Observe.forLifeOf(
                 versionTable,
-                model.versions().orElse(List.of()),
+                model.versions.orElse(List.of()),
                 all -> versionTable.getItems().setAll(all));
     }
 

@@ -7,6 +7,7 @@ import dev.steward.job.Job;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import javafx.beans.property.BooleanProperty;
@@ -15,22 +16,19 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** A table's duplicated keys, and the versions of the selected key. Nothing is read until the tab is shown. */
-public final class KeysViewModel {
-
+public final class KeysViewModel extends ConnectedModel {
     private static final int MOST_KEYS = 200;
 
-    private final ScreenContext context;
+    final BooleanProperty wanted = new SimpleBooleanProperty();
+    final Loadable<List<Duplicates.Key>> found = loadable();
+    final SelectableRows<Duplicates.Key> keys = new SelectableRows<>(Duplicates.Key::parts);
+    final Loadable<List<Duplicates.Version>> versions = loadable();
+
     private final ObservableValue<@Nullable Health> health;
-    private final BooleanProperty wanted = new SimpleBooleanProperty();
-    private final Loadable<List<Duplicates.Key>> found;
-    private final Loadable<List<Duplicates.Version>> versions;
-    private final SelectableRows<Duplicates.Key> keys = new SelectableRows<>(Duplicates.Key::parts);
 
     KeysViewModel(ScreenContext context, ObservableValue<@Nullable Health> health) {
-        this.context = context;
+        super(context);
         this.health = health;
-        found = context.loadable();
-        versions = context.loadable();
         health.addListener((property, old, current) -> {
             found.clear();
             findIfWanted();
@@ -48,22 +46,6 @@ public final class KeysViewModel {
                 versions.load(job -> duplicates(shown, job).versionsOf(key.parts()));
             }
         });
-    }
-
-    public BooleanProperty wantedProperty() {
-        return wanted;
-    }
-
-    public Loadable<List<Duplicates.Key>> found() {
-        return found;
-    }
-
-    public SelectableRows<Duplicates.Key> keys() {
-        return keys;
-    }
-
-    public Loadable<List<Duplicates.Version>> versions() {
-        return versions;
     }
 
     public ObservableValue<String> keyTitle() {

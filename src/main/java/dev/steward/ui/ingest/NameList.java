@@ -10,7 +10,6 @@ import java.util.List;
 
 /** Names in a text field, separated by commas. A name that is not a plain identifier is in backticks. */
 final class NameList {
-
     private NameList() {}
 
     static List<String> in(String text) {

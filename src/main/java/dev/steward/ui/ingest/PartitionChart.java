@@ -29,7 +29,6 @@ import javafx.scene.layout.Region;
 
 /** A stacked bar for each partition, beside its numbers. As a table it holds thousands, and partitions can be selected. */
 public final class PartitionChart extends TableView<Health.PartitionCounts> {
-
     private enum Series {
         CURRENT,
         TOMBSTONES,

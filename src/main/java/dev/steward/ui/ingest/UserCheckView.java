@@ -11,7 +11,6 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
-import java.util.List;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -20,7 +19,6 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 
 final class UserCheckView extends View<UserCheckViewModel> {
-
     @FXML
     private Label title;
 
@@ -42,21 +40,21 @@ final class UserCheckView extends View<UserCheckViewModel> {
     @FXML
     private Button again;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
-        checking.follow(model.check());
-        ObservableValue<UserCheck> check = model.check().valueProperty();
-        Controls.fill(
+        checking.follow(model.check);
+        ObservableValue<UserCheck> check = model.check.valueProperty();
+        Controls.hold(
                 verdict,
-                check.map(List::of),
+                check,
                 found -> new Callout(
                         Stream.concat(Stream.of(found.verdict()), found.faults().stream())
                                 .collect(joining("\n")),
                         found.isFit() ? Tone.SUCCESS : Tone.DANGER));
         Controls.fill(notes, check.map(UserCheck::notes), Callout::of);
-        statements.textProperty().bind(check.map(UserCheck::script).orElse(""));
+        bind(statements, check.map(UserCheck::script).orElse(""));
         Visibility.when(mending, statements.textProperty().isNotEmpty());
-        again.setOnAction(event -> model.check().retry());
+        onAction(again, model.check::retry);
     }
 }

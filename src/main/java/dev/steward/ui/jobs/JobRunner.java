@@ -48,6 +48,9 @@ public final class JobRunner {
         return thread;
     });
 
+    private final ReadQueue reads =
+            new ReadQueue(this::execute, Runtime.getRuntime().availableProcessors(), Duration.ofSeconds(1));
+
     public JobRunner(Log log, Clock clock) {
         this.log = log;
         this.clock = clock;
@@ -118,7 +121,7 @@ public final class JobRunner {
                 return new JobTask<>(Job.unwatched(), work.get());
             }
         };
-        service.setExecutor(this::execute);
+        service.setExecutor(reads);
         service.setOnSucceeded(event -> onSuccess.accept(service.getValue()));
         service.setOnFailed(event -> onFailure.accept(loggedIfBug(Failure.from(service.getException()))));
         return service;

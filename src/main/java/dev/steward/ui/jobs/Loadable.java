@@ -103,6 +103,10 @@ public final class Loadable<T> {
         return Optional.ofNullable(value.get());
     }
 
+    public Optional<Failure> failure() {
+        return Optional.ofNullable(failure.get());
+    }
+
     public boolean isLoading() {
         return loading.get();
     }

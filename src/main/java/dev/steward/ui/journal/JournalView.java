@@ -78,12 +78,12 @@ final class JournalView extends View<JournalViewModel> {
     @FXML
     private CodeView script;
 
-    @FXML
-    void initialize() {
-        setAside.setOnAction(event -> model.showSetAside());
-        refresh.setOnAction(event -> model.refresh());
-        damage.failureProperty().bind(model.damage());
-        listing.follow(model.contents());
+    @Override
+    protected void bindControls() {
+        onAction(setAside, model::showSetAside);
+        onAction(refresh, model::refresh);
+        bind(damage, model.damage());
+        listing.follow(model.contents);
         Cells.node(titleColumn, entry -> Cells.card(entry.title(), entry.id(), authorOf(entry)));
         Cells.exportAs(titleColumn, JournalEntry::title);
         Cells.text(originColumn, JournalView::authorOf);
@@ -93,23 +93,24 @@ final class JournalView extends View<JournalViewModel> {
                         ? new Badge(Messages.of("journal.undone"), Feather.ROTATE_CCW, Tone.NEUTRAL)
                         : badgeOf(entry.status()));
         Cells.time(timeColumn, JournalEntry::startedAt, model.clock());
-        RowBindings.bind(entryTable, model.entries());
+        RowBindings.bind(entryTable, model.entries);
         ContextMenus.offer(entryTable, undoEntry);
 
-        ReadOnlyObjectProperty<JournalEntry> selected = model.entries().selectedProperty();
+        ReadOnlyObjectProperty<JournalEntry> selected = model.entries.selectedProperty();
         selection.visibleProperty().bind(selected.isNotNull());
-        title.textProperty().bind(selected.map(JournalEntry::title));
-        origin.textProperty()
-                .bind(selected.map(entry ->
+        bind(title, selected.map(JournalEntry::title));
+        bind(
+                origin,
+                selected.map(entry ->
                         Messages.of("journal.atByEntry", Times.exact(entry.startedAt()), authorOf(entry), entry.id())));
         Visibility.text(message, selected.map(JournalEntry::message));
-        script.textProperty().bind(selected.map(JournalEntry::script));
-        entryFilter.textProperty().bindBidirectional(model.filterProperty());
-        changes.textProperty().bind(model.changes());
+        bind(script, selected.map(JournalEntry::script));
+        bindBothWays(entryFilter, model.filter);
+        bind(changes, model.changes());
         Visibility.when(changes, changes.textProperty().isNotEmpty());
-        obstacle.textProperty().bind(model.obstacle());
+        bind(obstacle, model.obstacle());
         undoEntry.disableProperty().bind(obstacle.textProperty().isNotEmpty());
-        undoEntry.setOnAction(event -> model.undoSelected());
+        onAction(undoEntry, model::undoSelected);
     }
 
     private static String authorOf(JournalEntry entry) {

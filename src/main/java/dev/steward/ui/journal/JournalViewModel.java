@@ -12,11 +12,10 @@ import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.restore.AsideViewModel;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
-import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.MissingGrants;
-import java.time.Clock;
 import java.util.List;
 import java.util.function.Predicate;
 import javafx.beans.binding.Bindings;
@@ -26,19 +25,17 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The changes made from this machine, on any server. */
-public final class JournalViewModel implements Screen {
-    private final ScreenContext context;
+public final class JournalViewModel extends ConnectedModel implements Screen {
+    final Loadable<Journal.Contents> contents = loadable();
+    final SelectableRows<JournalEntry> entries = new SelectableRows<>(JournalEntry::id);
+    final StringProperty filter = new SimpleStringProperty("");
+
     private final PlanReviews reviews;
-    private final Loadable<Journal.Contents> contents;
-    private final Loadable<String> changes;
-    private final StringProperty filter = new SimpleStringProperty("");
-    private final SelectableRows<JournalEntry> entries = new SelectableRows<>(JournalEntry::id);
+    private final Loadable<String> changes = loadable();
 
     public JournalViewModel(PlanReviews reviews) {
-        context = reviews.context();
+        super(reviews.context());
         this.reviews = reviews;
-        contents = context.loadable();
-        changes = context.loadable();
         contents.onChange(current -> narrow());
         filter.addListener((property, old, current) -> narrow());
         changes.loadFor(entries.selectedProperty(), (entry, job) -> StateUndo.changesOf(entry, reviews.history()));
@@ -59,14 +56,6 @@ public final class JournalViewModel implements Screen {
                                         .offer(RemedyOffers.NONE.on(Action.SHOW_JOURNAL, this::refresh)))
                         .deniedBecause(missingGrants().ofAnyUndo()),
                 new MenuAction(Messages.of("journal.tablesThatAreSet"), this::showSetAside));
-    }
-
-    public Loadable<Journal.Contents> contents() {
-        return contents;
-    }
-
-    public SelectableRows<JournalEntry> entries() {
-        return entries;
     }
 
     public ObservableValue<@Nullable Failure> damage() {
@@ -93,17 +82,9 @@ public final class JournalViewModel implements Screen {
         entries.selected().ifPresent(entry -> reviews.undo(entry, this::refresh));
     }
 
-    public StringProperty filterProperty() {
-        return filter;
-    }
-
     /** Empty for an entry that has no diff. */
     public ObservableValue<String> changes() {
         return changes.orElse("");
-    }
-
-    public Clock clock() {
-        return context.clock();
     }
 
     private String obstacleTo(JournalEntry entry) {

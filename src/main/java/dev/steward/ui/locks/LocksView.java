@@ -81,11 +81,10 @@ final class LocksView extends View<LocksViewModel> {
     @FXML
     private Button clearLock;
 
-    @FXML
-    void initialize() {
-        tally.textProperty().bind(model.tally());
-        clearStale.disableProperty().bind(model.count(LockStatus.STALE).map(count -> count == 0));
-        clearStale.setOnAction(event -> model.clearStale());
+    @Override
+    protected void bindControls() {
+        bind(tally, model.tally());
+        onAction(clearStale, model.count(LockStatus.STALE).map(count -> count > 0), model::clearStale);
         listing.offer(model::offers);
         listing.follow(model.all());
 
@@ -99,24 +98,24 @@ final class LocksView extends View<LocksViewModel> {
 
         ReadOnlyObjectProperty<Lock> selected = model.locks().selectedProperty();
         Visibility.when(selection, selected.isNotNull());
-        stateId.textProperty().bind(selected.map(Lock::stateId));
-        Controls.fill(status, selected.map(lock -> List.of(lock.status())), Badges::of);
-        meaning.textProperty().bind(selected.map(Lock::meaning));
-        lockedAt.textProperty().bind(selected.map(lock -> Times.exact(lock.lockedAt())));
-        lockId.textProperty().bind(selected.map(Lock::lockId));
+        bind(stateId, selected.map(Lock::stateId));
+        Controls.hold(status, selected.map(Lock::status), Badges::of);
+        bind(meaning, selected.map(Lock::meaning));
+        bind(lockedAt, selected.map(lock -> Times.exact(lock.lockedAt())));
+        bind(lockId, selected.map(Lock::lockId));
         Visibility.text(contention, model.contention());
-        client.textProperty().bind(model.client());
+        bind(client, model.client());
         ObservableValue<Integer> chosen = model.locks().selection().map(List::size);
         Visibility.when(clearLock, chosen.map(count -> count > 0));
-        clearLock
-                .textProperty()
-                .bind(chosen.map(count -> count > 1
+        bind(
+                clearLock,
+                chosen.map(count -> count > 1
                         ? Messages.of("locks.clearLocksDialog", count)
                         : Messages.of("locks.clearLockDialog")));
-        clearLock.setOnAction(event -> model.clearSelected());
+        onAction(clearLock, model::clearSelected);
         NotGranted.because(model.denial(Feature.CLEAR_LOCKS), clearStale, clearLock);
         Visibility.when(refresh, !model.isLive());
-        refresh.setOnAction(event -> model.refresh());
+        onAction(refresh, model::refresh);
         Observe.forLifeOf(tally, tally.sceneProperty(), scene -> {
             if (scene != null) {
                 model.comeIntoView();

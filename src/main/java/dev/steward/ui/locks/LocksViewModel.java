@@ -19,10 +19,9 @@ import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Connection;
 import dev.steward.workbench.Feature;
 import dev.steward.workbench.MissingGrants;
 import java.util.Comparator;
@@ -36,22 +35,19 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** A live list of locks, the harmful ones first. */
-public final class LocksViewModel implements Screen {
+public final class LocksViewModel extends ConnectedModel implements Screen {
     private static final List<LockStatus> BY_URGENCY =
             List.of(LockStatus.BLOCKING, LockStatus.ACTIVE, LockStatus.STALE);
 
-    private final ScreenContext context;
     private final PlanReviews reviews;
-    private final Loadable<List<Lock>> all;
-    private final Loadable<String> client;
+    private final Loadable<List<Lock>> all = loadable();
+    private final Loadable<String> client = loadable();
     private final SelectableRows<Lock> locks = new SelectableRows<>(Lock::key);
     private boolean inView;
 
-    public LocksViewModel(ScreenContext context, PlanReviews reviews) {
-        this.context = context;
+    public LocksViewModel(PlanReviews reviews) {
+        super(reviews.context());
         this.reviews = reviews;
-        all = context.loadable();
-        client = context.loadable();
         locks.selectedProperty().addListener((property, old, current) -> lookUpClient(old, current));
         all.valueProperty().addListener((property, old, current) -> {
             locks.setRows(current);
@@ -107,10 +103,8 @@ public final class LocksViewModel implements Screen {
     public ObservableValue<String> client() {
         return Bindings.createStringBinding(
                 () -> client.get()
-                        .orElse(client.failureProperty()
-                                .map(Failure::problem)
-                                .orElse(Messages.of("locks.looking"))
-                                .getValue()),
+                        .or(() -> client.failure().map(Failure::problem))
+                        .orElse(Messages.of("locks.looking")),
                 client.valueProperty(),
                 client.failureProperty());
     }
@@ -147,10 +141,6 @@ public final class LocksViewModel implements Screen {
                         context.connection().tables().locks(),
                         isLive() ? Messages.of("locks.liveByServerClock") : Messages.of("locks.asLastReadSo")))
                 .orElse("");
-    }
-
-    public String denial(Feature feature) {
-        return context.denial(feature);
     }
 
     /** For a server that lacks Meltano's tables. */
@@ -199,13 +189,9 @@ public final class LocksViewModel implements Screen {
 
     /** Clearing an active lock is planned too. It is a risk in the plan, which the user must tick. */
     private void review(String verb, Predicate<Lock> chosen, Function<Plan, Command> command) {
-        Connection connection = context.connection();
-        reviews.open(
-                verb,
-                verb,
-                job -> LockClearing.plan(connection.server(), connection.tables(), chosen, true, job),
-                command,
-                this::refresh);
+        Work<Plan> clearing =
+                job -> LockClearing.plan(context.server(), context.connection().tables(), chosen, true, job);
+        reviews.open(verb, clearing, command, this::refresh);
     }
 
     private static Command commandFor(Set<Lock.Key> chosen, List<Lock> shown, Plan plan) {

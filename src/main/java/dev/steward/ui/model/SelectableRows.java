@@ -39,6 +39,10 @@ public final class SelectableRows<T> {
         return selection;
     }
 
+    public ObservableValue<Boolean> anySelected() {
+        return selection.map(chosen -> !chosen.isEmpty());
+    }
+
     /** The selected row, while there is exactly one. */
     public ReadOnlyObjectProperty<@Nullable T> selectedProperty() {
         return selected;

@@ -6,13 +6,12 @@ import dev.steward.activity.ReplacedTables;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
-import dev.steward.job.Work;
 import dev.steward.journal.JournalEntry;
-import dev.steward.journal.Plan;
 import dev.steward.restore.history.UnfinishedEntries;
 import dev.steward.restore.recovery.UnfinishedWork;
 import dev.steward.restore.undrop.DroppedTable;
 import dev.steward.restore.undrop.Undrop;
+import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.command.Command;
@@ -20,18 +19,16 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.plan.PlanViewModel;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.workbench.Feature;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What cannot wait: restores that did not finish, and dropped tables that the server can still bring back. */
-public final class Alerts {
+public final class Alerts extends ConnectedModel {
     private static final int MOST_SHOWN = 4;
     private static final int MOST_NAMED = 12;
 
@@ -47,16 +44,14 @@ public final class Alerts {
         }
     }
 
-    private final ScreenContext context;
     private final PlanReviews reviews;
     private final List<Kind> kinds;
-    private final Loadable<List<Alert>> alerts;
+    private final Loadable<List<Alert>> alerts = loadable();
 
     public Alerts(PlanReviews reviews, Kind... kinds) {
-        context = reviews.context();
+        super(reviews.context());
         this.reviews = reviews;
         this.kinds = List.of(kinds);
-        alerts = context.loadable();
     }
 
     public Loadable<List<Alert>> all() {
@@ -99,31 +94,27 @@ public final class Alerts {
         String count = Messages.count("noun.table", names.size());
         String time = timeLeftOf(tables.get(tables.size() - 1));
         String listed = names.size() > MOST_NAMED ? Amounts.some(names) : String.join(", ", names);
-        String denial = context.denial(Feature.UNDROP);
+        String denial = denial(Feature.UNDROP);
         return undropping(
                 gone
                         ? Messages.of("emergencies.databaseWasDropped", database, count, time, listed, denial)
                         : Messages.of("emergencies.tablesWereDropped", database, count, time, listed, denial),
                 Messages.of("emergencies.undropAll"),
-                job -> Undrop.database(database, context.server(), job),
-                plan -> Command.of("undrop").option("--database", database));
+                () -> reviews.open(
+                        Messages.of("tables.undropVerb"),
+                        job -> Undrop.database(database, context.server(), job),
+                        plan -> Command.of("undrop").option("--database", database),
+                        this::refresh));
     }
 
     private Alert alertOn(DroppedTable table, Session session) {
+        TableName name = table.name();
         String time = timeLeftOf(table);
-        String denial = context.denial(Feature.UNDROP);
-        return undropping(
-                ReplacedTables.successorOf(table, session)
-                        .map(live -> Messages.of(
-                                "emergencies.wasReplaced",
-                                live,
-                                time,
-                                table.name().table(),
-                                denial))
-                        .orElseGet(() -> Messages.of("emergencies.wasDroppedServerCan", table.name(), time, denial)),
-                Messages.of("emergencies.undrop"),
-                job -> Undrop.table(table.name(), context.server(), job),
-                plan -> Command.of("undrop", table.name()));
+        String denial = denial(Feature.UNDROP);
+        String text = ReplacedTables.successorOf(table, session)
+                .map(live -> Messages.of("emergencies.wasReplaced", live, time, name.table(), denial))
+                .orElseGet(() -> Messages.of("emergencies.wasDroppedServerCan", name, time, denial));
+        return undropping(text, Messages.of("emergencies.undrop"), () -> reviews.undrop(name, this::refresh));
     }
 
     /** With the end, because the alert stays on the screen while the time runs out. */
@@ -131,24 +122,21 @@ public final class Alerts {
         return Messages.of(
                 "emergencies.timeLeft",
                 Times.span(table.timeLeft()),
-                Times.exact(context.clock().instant().plus(table.timeLeft())));
+                Times.exact(clock().instant().plus(table.timeLeft())));
     }
 
-    private Alert undropping(String text, String button, Work<Plan> planner, Function<Plan, Command> command) {
-        return new Alert(
-                text.strip(),
-                context.denial(Feature.UNDROP).isEmpty()
-                        ? List.of(new RemedyOffers.Offer(
-                                button, () -> review(Messages.of("emergencies.undropTitle"), planner, command)))
-                        : List.of());
+    private Alert undropping(String text, String button, Runnable review) {
+        boolean allowed = denial(Feature.UNDROP).isEmpty();
+        return new Alert(text.strip(), allowed ? List.of(new RemedyOffers.Offer(button, review)) : List.of());
     }
 
     private Alert alertOn(JournalEntry entry) {
         Runnable rollBack = () -> reviews.undo(entry, this::refresh);
-        Runnable finish = () -> review(
+        Runnable finish = () -> reviews.open(
                         Messages.of("emergencies.finishTitle"),
                         job -> UnfinishedWork.finish(entry, reviews.journal(), context.server(), job),
-                        plan -> Command.of("recover", entry.id()))
+                        plan -> Command.of("recover", entry.id()),
+                        this::refresh)
                 .offer(RemedyOffers.NONE.on(Action.UNDO_ENTRY, rollBack));
         return new Alert(
                 Messages.of("emergencies.thisWasLeftHalfway", entry.title(), entry.message())
@@ -156,9 +144,5 @@ public final class Alerts {
                 List.of(
                         new RemedyOffers.Offer(Messages.of("emergencies.finish"), finish),
                         new RemedyOffers.Offer(Messages.of("emergencies.rollBack"), rollBack)));
-    }
-
-    private PlanViewModel review(String verb, Work<Plan> planner, Function<Plan, Command> command) {
-        return reviews.open(verb, verb, planner, command, this::refresh);
     }
 }

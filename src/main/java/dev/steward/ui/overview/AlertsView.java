@@ -25,9 +25,9 @@ final class AlertsView extends View<AlertsViewModel> {
     @FXML
     private Node none;
 
-    @FXML
-    void initialize() {
-        title.setText(model.title());
+    @Override
+    protected void bindControls() {
+        title.setText(model.title);
         listing.follow(model.alerts());
         Controls.fill(alertList, model.alerts().orElse(List.of()), AlertsView::calloutOf);
         Visibility.when(none, alertList.visibleProperty().not());

@@ -6,17 +6,14 @@ import java.util.List;
 
 /** Some of the Overview's alerts in a dialog, for a user whom a failure or a note has sent to them. */
 public final class AlertsViewModel extends DialogModel {
-    private final String title;
+    final String title;
+
     private final Alerts alerts;
 
     public AlertsViewModel(String title, Alerts alerts) {
         this.title = title;
         this.alerts = alerts;
         alerts.refresh();
-    }
-
-    public String title() {
-        return title;
     }
 
     public Loadable<List<Alerts.Alert>> alerts() {

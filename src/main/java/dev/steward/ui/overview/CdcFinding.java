@@ -26,7 +26,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
 
     ObservableValue<Finding> finding() {
         CdcChecks checks = ingest.checks();
-        return Finding.of(checks.tables(), "", tables -> findingOn(checks.rows().getValue()), checks.rows());
+        return Finding.of(checks.tables(), tables -> findingOn(checks.rows().getValue()), checks.rows());
     }
 
     private Finding findingOn(List<CdcRow> rows) {

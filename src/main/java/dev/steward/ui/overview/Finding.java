@@ -1,11 +1,12 @@
 package dev.steward.ui.overview;
 
+import dev.steward.failure.Failure;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import javafx.beans.Observable;
 import javafx.beans.binding.Bindings;
 import javafx.beans.value.ObservableValue;
@@ -37,21 +38,19 @@ public record Finding(String headline, String explanation, Level level, List<Lin
      * The finding for a value that may be loading or have failed. It is worked out again when one of {@code others}
      * changes.
      */
-    static <T> ObservableValue<Finding> of(
-            Loadable<T> source, String whenIdle, Function<T, Finding> summary, Observable... others) {
+    static <T> ObservableValue<Finding> of(Loadable<T> source, Function<T, Finding> summary, Observable... others) {
+        var idle = new Finding(Messages.of("finding.notKnown"), "", Level.UNKNOWN);
+        var inputs = new ArrayList<>(List.of(others));
+        Collections.addAll(inputs, source.valueProperty(), source.failureProperty(), source.loadingProperty());
         return Bindings.createObjectBinding(
                 () -> source.get()
                         .map(summary)
-                        .or(() -> Optional.ofNullable(source.failureProperty().get())
-                                .map(failure -> new Finding(
-                                        Messages.of("finding.notAvailable"), failure.problem(), Level.UNKNOWN)))
-                        .orElse(
-                                source.isLoading()
-                                        ? LOADING
-                                        : new Finding(Messages.of("finding.notKnown"), whenIdle, Level.UNKNOWN)),
-                Stream.concat(
-                                Stream.of(source.valueProperty(), source.failureProperty(), source.loadingProperty()),
-                                Stream.of(others))
-                        .toArray(Observable[]::new));
+                        .or(() -> source.failure().map(Finding::unavailable))
+                        .orElse(source.isLoading() ? LOADING : idle),
+                inputs.toArray(Observable[]::new));
+    }
+
+    static Finding unavailable(Failure failure) {
+        return new Finding(Messages.of("finding.notAvailable"), failure.problem(), Level.UNKNOWN);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.activity.SavedTable;
+import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.journal.Change;
 import dev.steward.restore.compare.ChangesSinceBackup;
@@ -11,12 +12,14 @@ import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
 import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.restore.ComparisonViewModel;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.tables.Listing;
@@ -27,33 +30,32 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javafx.beans.binding.Bindings;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The age of this server's latest backup in any repository, what it covers, and how the server has drifted from its backups. */
-final class LastBackup {
-    private final ScreenContext context;
+final class LastBackup extends ConnectedModel {
     private final Loadable<Listing> listing;
     private final ObservableValue<Finding> protection;
     private final TableListing tables;
     private final BackupsViewModel backups;
     private final Consumer<Page> navigate;
-    private final Loadable<ChangesSinceBackup> drift;
+    private final Loadable<ChangesSinceBackup> drift = loadable();
 
     /** The backup that the drift is counted from. */
     private @Nullable SavedTable compared;
 
     LastBackup(
             ScreenContext context, ProtectionViewModel protection, BackupsViewModel backups, Consumer<Page> navigate) {
-        this.context = context;
+        super(context);
         this.backups = backups;
         this.navigate = navigate;
         this.protection = protection.summary();
-        tables = protection.source();
+        tables = protection.source;
         listing = tables.listing();
-        drift = context.loadable();
         listing.onChange(current -> {
             if (!last().equals(Optional.ofNullable(compared))) {
                 drift.clear();
@@ -94,19 +96,20 @@ final class LastBackup {
 
     private Finding withoutBackup() {
         Finding summary = protection.getValue();
-        return listing.get()
-                .map(current -> !current.reading().isEmpty()
-                        ? Finding.LOADING
-                        : current.coverage().unread().isEmpty()
-                                ? new Finding(
-                                        Messages.of("lastBackup.noCompleteBackup"),
-                                        Messages.of("lastBackup.openRepositoryOfBackups"),
-                                        summary.level().orWorse(Level.UNKNOWN))
-                                : new Finding(
-                                        Messages.of("finding.notKnown"),
-                                        Messages.of("lastBackup.someUnread"),
-                                        summary.level().orWorse(Level.UNKNOWN)))
-                .orElse(summary);
+        Listing current = listing.get().orElse(null);
+        if (current == null) {
+            return summary;
+        }
+        if (!current.reading().isEmpty()) {
+            return Finding.LOADING;
+        }
+        Level level = summary.level().orWorse(Level.UNKNOWN);
+        return current.coverage().unread().isEmpty()
+                ? new Finding(
+                        Messages.of("lastBackup.noCompleteBackup"),
+                        Messages.of("lastBackup.openRepositoryOfBackups"),
+                        level)
+                : new Finding(Messages.of("finding.notKnown"), Messages.of("lastBackup.someUnread"), level);
     }
 
     private Finding findingOn(SavedTable last) {
@@ -115,14 +118,7 @@ final class LastBackup {
         var links = new ArrayList<Finding.Link>();
         drifted.ifPresent(found -> links.add(new Finding.Link(
                 Messages.of("lastBackup.compare"),
-                () -> context.open(new ComparisonViewModel(
-                        context,
-                        last.repository(),
-                        () -> tables.sourceOf(last)
-                                .orElseThrow(() -> Command.none(Messages.of("command.noBackup")))
-                                .named(found.backups().get(0).name()),
-                        found.backups().get(0),
-                        List.of())))));
+                () -> compare(last, found.backups().get(0)))));
         if (backups.all().get().orElse(List.of()).stream()
                 .anyMatch(listed -> listed.name().equals(last.backup().name()))) {
             links.add(new Finding.Link(Messages.of("lastBackup.openBackup"), () -> {
@@ -133,21 +129,22 @@ final class LastBackup {
             links.add(new Finding.Link(
                     Messages.of("overview.goTo", Page.BACKUPS.title()), () -> navigate.accept(Page.BACKUPS)));
         }
+        String age = Times.relative(last.time(), clock().instant());
+        Level own = drifted.isPresent() ? Level.NOTABLE : drift.get().isEmpty() ? Level.UNKNOWN : Level.FINE;
         return new Finding(
                 last.backup().startedAt() == null
                         ? Messages.of("lastBackup.backedUp")
-                        : Messages.of(
-                                "lastBackup.backedUpNamed",
-                                Times.relative(last.time(), context.clock().instant())),
+                        : Messages.of("lastBackup.backedUpNamed", age),
                 (contentOf(last.backup()) + " " + driftInWords()).strip(),
-                protection
-                        .getValue()
-                        .level()
-                        .orWorse(
-                                drifted.isPresent()
-                                        ? Level.NOTABLE
-                                        : drift.get().isEmpty() ? Level.UNKNOWN : Level.FINE),
+                protection.getValue().level().orWorse(own),
                 links);
+    }
+
+    private void compare(SavedTable last, Backup backup) {
+        Supplier<BackupSource> source = () -> tables.sourceOf(last)
+                .orElseThrow(() -> Command.none(Messages.of("command.noBackup")))
+                .named(backup.name());
+        context.open(new ComparisonViewModel(context, last.repository(), source, backup, List.of()));
     }
 
     private static String contentOf(BackupInfo backup) {

@@ -8,10 +8,10 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
+import dev.steward.ui.model.Frames;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Page;
 import java.util.List;
-import java.util.stream.IntStream;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -64,10 +64,10 @@ final class OverviewView extends View<OverviewViewModel> {
     @FXML
     private Button toIngest;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         server.setText(model.server());
-        refresh.setOnAction(event -> model.refresh());
+        onAction(refresh, model::refresh);
         model.caveats().forEach(caveat -> caveats.getChildren().add(new Callout(caveat, Tone.WARNING)));
         Visibility.when(caveats, !model.caveats().isEmpty());
         Controls.fill(alerts, model.alerts(), AlertsView::calloutOf);
@@ -78,15 +78,17 @@ final class OverviewView extends View<OverviewViewModel> {
                         card(Page.BACKUPS, model.onBackups()),
                         card(Page.INGEST, model.onIngest()));
 
-        sections.getChildren().add(Views.of(model.protection()));
-        Visibility.when(tour, model.isSandbox());
-        toState.setOnAction(event -> model.goTo(Page.STATE));
-        toLocks.setOnAction(event -> model.goTo(Page.LOCKS));
-        toBackups.setOnAction(event -> model.goTo(Page.BACKUPS));
-        toTable.setOnAction(event -> model.showAccident());
-        toIngest.setOnAction(event -> model.goTo(Page.INGEST));
+        Frames.afterNext(() -> sections.getChildren().add(Views.of(model.protection)));
+        if (!model.isSandbox()) {
+            sections.getChildren().remove(tour);
+        }
+        onAction(toState, () -> model.goTo(Page.STATE));
+        onAction(toLocks, () -> model.goTo(Page.LOCKS));
+        onAction(toBackups, () -> model.goTo(Page.BACKUPS));
+        onAction(toTable, model::showAccident);
+        onAction(toIngest, () -> model.goTo(Page.INGEST));
         stageAccident.setDisable(model.isReadOnly());
-        stageAccident.setOnAction(event -> model.stageAccident());
+        onAction(stageAccident, model::stageAccident);
     }
 
     private Node card(Page page, ObservableValue<Finding> finding) {
@@ -102,22 +104,20 @@ final class OverviewView extends View<OverviewViewModel> {
         var links = new FlowPane(16, 4);
         // The links are rebuilt only when their titles change, or each reading of the locks would take the focus from
         // them.
+        ObservableValue<List<Finding.Link>> offered = finding.map(current -> linksOf(page, current));
         Observe.forLifeOf(
-                links,
-                finding.map(current ->
-                        linksOf(page, current).stream().map(Finding.Link::title).toList()),
-                titles -> links.getChildren()
-                        .setAll(IntStream.range(0, titles.size())
-                                .mapToObj(index -> {
-                                    var link = new Hyperlink(titles.get(index));
-                                    link.maxWidthProperty().bind(links.widthProperty());
-                                    link.setOnAction(event -> linksOf(page, finding.getValue())
-                                            .get(index)
-                                            .action()
-                                            .run());
-                                    return link;
-                                })
-                                .toList()));
+                links, offered.map(all -> all.stream().map(Finding.Link::title).toList()), titles -> {
+                    links.getChildren().clear();
+                    for (String title : titles) {
+                        int index = links.getChildren().size();
+                        var link = new Hyperlink(title);
+                        link.maxWidthProperty().bind(links.widthProperty());
+                        onAction(
+                                link,
+                                () -> offered.getValue().get(index).action().run());
+                        links.getChildren().add(link);
+                    }
+                });
         var card = Controls.styled(new VBox(caption, headline, explanation, filler, links), "panel");
         card.setPrefWidth(100);
         card.setMinWidth(0);

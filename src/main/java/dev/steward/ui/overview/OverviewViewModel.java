@@ -15,6 +15,7 @@ import dev.steward.ui.ingest.IngestViewModel;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.overview.Finding.Level;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
@@ -30,13 +31,13 @@ import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
 /** Sums up what the other screens have read. */
-public final class OverviewViewModel implements Screen {
-    private final ScreenContext context;
+public final class OverviewViewModel extends ConnectedModel implements Screen {
+    final ProtectionViewModel protection;
+
     private final Sandbox sandbox;
     private final StateViewModel state;
     private final LocksViewModel locks;
     private final BackupsViewModel backups;
-    private final ProtectionViewModel protection;
     private final LastBackup lastBackup;
     private final IngestViewModel ingest;
     private final Consumer<Page> navigate;
@@ -54,9 +55,9 @@ public final class OverviewViewModel implements Screen {
             TableAlerts tableAlerts,
             ProtectionViewModel protection,
             Consumer<Page> navigate) {
+        super(context);
         this.backups = backups;
         this.protection = protection;
-        this.context = context;
         this.sandbox = sandbox;
         this.state = state;
         this.locks = locks;
@@ -69,13 +70,14 @@ public final class OverviewViewModel implements Screen {
 
     @Override
     public void refresh() {
+        // The reads start in this order, so what cannot wait comes first.
+        alerts.refresh();
         state.refresh();
+        tableAlerts.refresh();
+        protection.source.refresh();
         backups.refreshList();
-        protection.source().refresh();
         lastBackup.refresh();
         ingest.checks().refresh();
-        alerts.refresh();
-        tableAlerts.refresh();
     }
 
     public ObservableValue<List<Alerts.Alert>> alerts() {
@@ -88,10 +90,6 @@ public final class OverviewViewModel implements Screen {
                                 .map(ofTables -> Stream.of(urgent, ofSchedules, ofTables)
                                         .flatMap(List::stream)
                                         .toList())));
-    }
-
-    ProtectionViewModel protection() {
-        return protection;
     }
 
     public String server() {
@@ -114,7 +112,7 @@ public final class OverviewViewModel implements Screen {
     }
 
     public ObservableValue<Finding> onLocks() {
-        return Finding.of(locks.all(), "", all -> {
+        return Finding.of(locks.all(), all -> {
             List<Lock> blocking = all.stream()
                     .filter(lock -> lock.status() == LockStatus.BLOCKING)
                     .toList();
@@ -137,7 +135,7 @@ public final class OverviewViewModel implements Screen {
     }
 
     public ObservableValue<Finding> onState() {
-        ObservableValue<Finding> meanwhile = Finding.of(state.list().reading(), "", read -> Finding.LOADING);
+        ObservableValue<Finding> meanwhile = Finding.of(state.list().reading(), read -> Finding.LOADING);
         return meanwhile.flatMap(
                 unread -> state.list().listing().map(this::findingOn).orElse(unread));
     }
@@ -164,62 +162,48 @@ public final class OverviewViewModel implements Screen {
             sandbox.stageAccident(job);
             return Page.BACKUPS;
         };
-        Runnable start = () -> context.jobs()
-                .start(
-                        title,
-                        drop,
-                        page -> Messages.of("overview.droppedNowFindIt"),
-                        page -> {
-                            navigate.accept(page);
-                            backups.contents().reveal(ObjectId.of(SampleShop.EXPENDABLE));
-                        },
-                        context.showing(Messages.of("overview.tableWasNotDropped")));
+        Runnable start = () -> jobs.start(
+                title,
+                drop,
+                page -> Messages.of("overview.droppedNowFindIt"),
+                page -> {
+                    navigate.accept(page);
+                    backups.contents().reveal(ObjectId.of(SampleShop.EXPENDABLE));
+                },
+                context.showing(Messages.of("overview.tableWasNotDropped")));
         context.open(new ConfirmViewModel(
                 title + "?", Messages.of("overview.sampleTableIsGone"), Messages.of("overview.dropIt"), start));
     }
 
     private Finding findingOn(StateListing all) {
         long stalled = all.count(StateFlag.STALLED);
-        String quiet = stalled == 0
-                ? ""
-                : Messages.of(
-                        "overview.noWriteFor",
-                        Messages.count(
-                                "noun.day", state.list().quietDaysProperty().get()),
-                        Messages.count("noun.state", stalled));
-        String count = Messages.count("noun.state", all.rows().size());
+        String days =
+                Messages.count("noun.day", state.list().quietDaysProperty().get());
+        String quiet =
+                stalled == 0 ? "" : Messages.of("overview.noWriteFor", days, Messages.count("noun.state", stalled));
         var links = new ArrayList<Finding.Link>();
         if (stalled > 0) {
             links.add(linkTo(Messages.of("overview.showStalled"), Set.of(StateFlag.STALLED)));
         }
         if (!all.needRepair().isEmpty()) {
             StateRow first = all.needRepair().get(0);
+            String count = Messages.count("noun.state", all.needRepair().size());
+            String example = Messages.of(
+                    "overview.isFlagged", first.stateId(), first.flags().get(0).word(), quiet);
             links.add(0, linkTo(Messages.of("overview.showThoseToRepair"), StateFlag.HARMFUL));
-            return new Finding(
-                    Messages.of(
-                            "overview.toRepair",
-                            Messages.count("noun.state", all.needRepair().size())),
-                    Messages.of(
-                                    "overview.isFlagged",
-                                    first.stateId(),
-                                    first.flags().get(0).word(),
-                                    quiet)
-                            .strip(),
-                    Level.ATTENTION,
-                    links);
+            return new Finding(Messages.of("overview.toRepair", count), example.strip(), Level.ATTENTION, links);
         }
-        return all.latestWrite()
-                .map(latest -> new Finding(
-                        all.complete() ? count : Messages.of("overview.soFar", count),
-                        Messages.of(
-                                        "overview.latestWasWritten",
-                                        Times.relative(latest, context.clock().instant()),
-                                        quiet)
-                                .strip(),
-                        stalled == 0 ? Level.FINE : Level.NOTABLE,
-                        links))
-                .orElse(new Finding(
-                        Messages.of("overview.noStateYet"), Messages.of("overview.noPipelineHasSaved"), Level.UNKNOWN));
+        if (all.latestWrite().isEmpty()) {
+            return new Finding(
+                    Messages.of("overview.noStateYet"), Messages.of("overview.noPipelineHasSaved"), Level.UNKNOWN);
+        }
+        String count = Messages.count("noun.state", all.rows().size());
+        String age = Times.relative(all.latestWrite().orElseThrow(), clock().instant());
+        return new Finding(
+                all.complete() ? count : Messages.of("overview.soFar", count),
+                Messages.of("overview.latestWasWritten", age, quiet).strip(),
+                stalled == 0 ? Level.FINE : Level.NOTABLE,
+                links);
     }
 
     private Finding.Link linkTo(String title, Set<StateFlag> flags) {

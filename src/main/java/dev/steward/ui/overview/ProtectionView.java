@@ -7,6 +7,7 @@ import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
+import dev.steward.workbench.Feature;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -44,19 +45,19 @@ final class ProtectionView extends View<ProtectionViewModel> {
     @FXML
     private Label nextRun;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         ObservableValue<Finding> summary = model.summary();
-        headline.textProperty().bind(summary.map(Finding::headline));
+        bind(headline, summary.map(Finding::headline));
         headline.setGraphic(LevelIcon.following(summary.map(Finding::level)));
         Visibility.text(explanation, summary.map(Finding::explanation));
         Controls.fill(concerns, model.concerns(), ProtectionView::lineOf);
 
-        Visibility.when(actions, model.source().unprotected().map(count -> count > 0));
-        Visibility.whenAny(backUpThese, model.source().toBackUp());
-        backUpThese.setOnAction(event -> model.backUp());
-        NotGranted.because(model.backupDenial(), backUpThese);
-        showUnprotected.setOnAction(event -> model.showUnprotected());
+        Visibility.when(actions, model.source.unprotected().map(count -> count > 0));
+        Visibility.whenAny(backUpThese, model.source.toBackUp());
+        onAction(backUpThese, model::backUp);
+        NotGranted.because(model.denial(Feature.BACK_UP), backUpThese);
+        onAction(showUnprotected, model::showUnprotected);
 
         Observe.forLifeOf(chart, model.days(), days -> {
             chart.show(days);

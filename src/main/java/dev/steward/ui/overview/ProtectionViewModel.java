@@ -13,14 +13,15 @@ import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.model.Ticker;
 import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.schedule.ScheduleWords;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.tables.Listing;
 import dev.steward.ui.tables.TableListing;
-import dev.steward.workbench.Feature;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -31,7 +32,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The lower half of the Overview: the last month's backups, and what keeps the tables from being protected. */
-public final class ProtectionViewModel {
+public final class ProtectionViewModel extends ConnectedModel {
     private static final int MOST_UNREAD = 3;
 
     /** One line of the list. */
@@ -40,8 +41,8 @@ public final class ProtectionViewModel {
     /** A schedule that has failed or is overdue. */
     private record Trouble(String schedule, String text) {}
 
-    private final ScreenContext context;
-    private final TableListing source;
+    final TableListing source;
+
     private final ObservableValue<@Nullable Failure> scheduleDamage;
     private final Runnable showUnprotected;
     private final Consumer<String> showSchedule;
@@ -49,7 +50,7 @@ public final class ProtectionViewModel {
 
     public ProtectionViewModel(
             ScreenContext context, TableListing source, Runnable showUnprotected, Consumer<String> showSchedule) {
-        this.context = context;
+        super(context);
         this.source = source;
         scheduleDamage = source.scheduleDamage();
         this.showUnprotected = showUnprotected;
@@ -67,10 +68,6 @@ public final class ProtectionViewModel {
         });
     }
 
-    TableListing source() {
-        return source;
-    }
-
     ObservableValue<List<Alerts.Alert>> alerts() {
         return troubles.map(all -> all.stream()
                 .map(trouble -> new Alerts.Alert(
@@ -83,18 +80,21 @@ public final class ProtectionViewModel {
 
     /** It is fine only if every table is known to be protected, and the list of concerns is empty. */
     ObservableValue<Finding> summary() {
-        return following(() -> source.listing()
-                .get()
-                .map(listing -> !listing.reading().isEmpty() && listing.needingAttention() > 0
-                        ? new Finding(Messages.of("protection.reading"), Amounts.some(listing.reading()), Level.UNKNOWN)
-                        : new Finding(listing.tally(), explanationOf(listing), worstOf(concernsOf(listing))))
-                .or(() -> Stream.of(source.live(), source.listing())
-                        .flatMap(reading ->
-                                Stream.ofNullable(reading.failureProperty().get()))
-                        .findFirst()
-                        .map(failure ->
-                                new Finding(Messages.of("finding.notAvailable"), failure.problem(), Level.UNKNOWN)))
-                .orElse(Finding.LOADING));
+        return following(() -> source.listing().get().map(this::summaryOf).orElseGet(this::withoutListing));
+    }
+
+    private Finding summaryOf(Listing listing) {
+        return !listing.reading().isEmpty() && listing.needingAttention() > 0
+                ? new Finding(Messages.of("protection.reading"), Amounts.some(listing.reading()), Level.UNKNOWN)
+                : new Finding(listing.tally(), explanationOf(listing), worstOf(concernsOf(listing)));
+    }
+
+    private Finding withoutListing() {
+        return source.live()
+                .failure()
+                .or(source.listing()::failure)
+                .map(Finding::unavailable)
+                .orElse(Finding.LOADING);
     }
 
     ObservableValue<List<Concern>> concerns() {
@@ -102,14 +102,16 @@ public final class ProtectionViewModel {
     }
 
     ObservableValue<List<BackupDay>> days() {
-        return following(() -> BackupDay.lastMonth(
-                source.listing()
-                        .get()
-                        .map(listing -> listing.coverage().backups())
-                        .orElse(List.of()),
-                source.listing().get().map(Listing::failed).orElse(List.of()),
-                statuses().stream().flatMap(status -> status.runs().stream()).toList(),
-                context.clock().instant()));
+        return following(() -> {
+            Optional<Listing> listing = source.listing().get();
+            return BackupDay.lastMonth(
+                    listing.map(all -> all.coverage().backups()).orElse(List.of()),
+                    listing.map(Listing::failed).orElse(List.of()),
+                    statuses().stream()
+                            .flatMap(status -> status.runs().stream())
+                            .toList(),
+                    clock().instant());
+        });
     }
 
     /** Empty if no schedule is waiting for its next run. */
@@ -120,13 +122,8 @@ public final class ProtectionViewModel {
                 .map(status -> Messages.of(
                         "protection.nextRun",
                         status.schedule().name(),
-                        ScheduleWords.until(
-                                status.next().orElseThrow(), context.clock().instant())))
+                        ScheduleWords.until(status.next().orElseThrow(), clock().instant())))
                 .orElse(""));
-    }
-
-    String backupDenial() {
-        return context.denial(Feature.BACK_UP);
     }
 
     void backUp() {
@@ -158,16 +155,16 @@ public final class ProtectionViewModel {
                 .filter(table -> table.verifiedAt() == null && table.rehearsedAt() == null)
                 .count();
         int exempt = listing.with(Status.NOT_NEEDED).size();
-        return ((safe.isEmpty()
-                                ? ""
-                                : unchecked == 0
-                                        ? Messages.of("protection.allChecked")
-                                        : Messages.of(
-                                                "protection.unchecked",
-                                                Messages.count("noun.protectedTable", unchecked)))
-                        + " "
-                        + (exempt == 0 ? "" : Messages.of("protection.exempt", Messages.count("noun.table", exempt))))
-                .strip();
+        var sentences = new StringJoiner(" ");
+        if (unchecked > 0) {
+            sentences.add(Messages.of("protection.unchecked", Messages.count("noun.protectedTable", unchecked)));
+        } else if (!safe.isEmpty()) {
+            sentences.add(Messages.of("protection.allChecked"));
+        }
+        if (exempt > 0) {
+            sentences.add(Messages.of("protection.exempt", Messages.count("noun.table", exempt)));
+        }
+        return sentences.toString();
     }
 
     private List<Concern> concernsOf(Listing listing) {
@@ -198,23 +195,16 @@ public final class ProtectionViewModel {
         List<TableName> tables = listing.with(status);
         String count = Messages.count("noun.table", tables.size());
         String names = Amounts.some(tables);
-        return Optional.ofNullable(
-                switch (status) {
-                    case UNPROTECTED ->
-                        new Concern(Messages.of("protection.unprotected", count, names), Level.ATTENTION);
-                    case DEFINITION_ONLY ->
-                        new Concern(Messages.of("protection.definitionOnly", count, names), Level.ATTENTION);
-                    case OUTDATED ->
-                        new Concern(
-                                Messages.of(
-                                        "protection.outdated",
-                                        count,
-                                        names,
-                                        listing.coverage().maxAge().toHours()),
-                                Level.NOTABLE);
-                    case UNKNOWN -> new Concern(Messages.of("protection.unknown", count, names), Level.UNKNOWN);
-                    case PROTECTED, NOT_NEEDED -> null;
-                });
+        long hours = listing.coverage().maxAge().toHours();
+        Concern concern = switch (status) {
+            case UNPROTECTED -> new Concern(Messages.of("protection.unprotected", count, names), Level.ATTENTION);
+            case DEFINITION_ONLY ->
+                new Concern(Messages.of("protection.definitionOnly", count, names), Level.ATTENTION);
+            case OUTDATED -> new Concern(Messages.of("protection.outdated", count, names, hours), Level.NOTABLE);
+            case UNKNOWN -> new Concern(Messages.of("protection.unknown", count, names), Level.UNKNOWN);
+            case PROTECTED, NOT_NEEDED -> null;
+        };
+        return Optional.ofNullable(concern);
     }
 
     private static Level worstOf(List<Concern> concerns) {

@@ -17,6 +17,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.overview.Alerts.Alert;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.tables.TableDetailViewModel.Part;
@@ -31,23 +32,20 @@ import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
 /** Failing mutations, broken parts, nearly full disks, and deleted rows that are still on disk. */
-public final class TableAlerts {
+public final class TableAlerts extends ConnectedModel {
     private static final int MOST_OF_A_KIND = 3;
 
-    private final ScreenContext context;
     private final TablesViewModel tables;
     private final Consumer<Page> navigate;
-    private final Loadable<List<Alert>> alerts;
+    private final Loadable<List<Alert>> alerts = loadable();
 
     /** Read apart, because it scans rows and must not hold up the other alerts. */
-    private final Loadable<List<Alert>> deleted;
+    private final Loadable<List<Alert>> deleted = loadable();
 
     public TableAlerts(ScreenContext context, TablesViewModel tables, Consumer<Page> navigate) {
-        this.context = context;
+        super(context);
         this.tables = tables;
         this.navigate = navigate;
-        alerts = context.loadable();
-        deleted = context.loadable();
     }
 
     ObservableValue<List<Alert>> all() {

@@ -8,6 +8,7 @@ import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.pipeline.StreamChoiceViewModel.Line;
+import dev.steward.workbench.Feature;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
@@ -44,20 +45,18 @@ final class StreamChoiceView extends View<StreamChoiceViewModel> {
     @FXML
     private Button reviewRewind;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
-        streamFilter.textProperty().bindBidirectional(model.filterProperty());
+        bindBothWays(streamFilter, model.filter);
         Cells.node(streamColumn, StreamChoiceView::tickFor);
         Cells.text(stateColumn, line -> line.stream().stateId());
         Cells.text(nowColumn, line -> positionOf(line.stream().now()));
         Cells.text(earlierColumn, line -> positionOf(line.stream().earlier()));
-        RowBindings.bind(streamTable, model.lines());
-        tally.textProperty()
-                .bind(model.ticks().map(count -> Messages.of("restore.ticked", Messages.count("noun.stream", count))));
-        reviewRewind.disableProperty().bind(model.ticks().map(count -> count == 0));
-        reviewRewind.setOnAction(event -> model.review());
-        NotGranted.because(model.denial(), reviewRewind);
+        RowBindings.bind(streamTable, model.shown);
+        bind(tally, model.ticks().map(count -> Messages.of("restore.ticked", Messages.count("noun.stream", count))));
+        onAction(reviewRewind, model.ticks().map(count -> count > 0), model::review);
+        NotGranted.because(model.denial(Feature.CHANGE_STATE), reviewRewind);
     }
 
     private static CheckBox tickFor(Line line) {

@@ -5,11 +5,10 @@ import dev.steward.meltano.edit.EarlierStates;
 import dev.steward.meltano.edit.MovedStream;
 import dev.steward.restore.pipeline.PipelineGaps;
 import dev.steward.ui.command.Command;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.workbench.Feature;
+import dev.steward.ui.screen.ConnectedDialog;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,18 +23,20 @@ import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 
 /** Which streams go back to their bookmarks in a backup. Those that match the restored tables come first, and are ticked. */
-public final class StreamChoiceViewModel extends DialogModel {
+public final class StreamChoiceViewModel extends ConnectedDialog {
     public record Line(MovedStream stream, BooleanProperty ticked) {}
+
+    final SelectableRows<Line> shown = new SelectableRows<>(Line::stream);
+    final StringProperty filter = new SimpleStringProperty("");
 
     private final PlanReviews reviews;
     private final EarlierStates earlier;
     private final Runnable afterwards;
     private final List<Line> lines;
-    private final SelectableRows<Line> shown = new SelectableRows<>(Line::stream);
-    private final StringProperty filter = new SimpleStringProperty("");
     private final ObjectProperty<Integer> ticks;
 
     StreamChoiceViewModel(PlanReviews reviews, PipelineGaps.Rewindable rewindable, Runnable afterwards) {
+        super(reviews.context());
         this.reviews = reviews;
         this.afterwards = afterwards;
         earlier = rewindable.earlier();
@@ -60,20 +61,8 @@ public final class StreamChoiceViewModel extends DialogModel {
         return Messages.of("streamChoice.title", earlier.origin());
     }
 
-    public SelectableRows<Line> lines() {
-        return shown;
-    }
-
-    public StringProperty filterProperty() {
-        return filter;
-    }
-
     public ObservableValue<Integer> ticks() {
         return ticks;
-    }
-
-    public String denial() {
-        return reviews.context().denial(Feature.CHANGE_STATE);
     }
 
     public void review() {
@@ -84,8 +73,7 @@ public final class StreamChoiceViewModel extends DialogModel {
         reviews.open(
                         title(),
                         Messages.of("rewind.rewindTitle"),
-                        job -> reviews.context()
-                                .connection()
+                        job -> context.connection()
                                 .edits(reviews.history(), job)
                                 .backTo(earlier)
                                 .streams(chosen),

@@ -76,18 +76,19 @@ final class ContentView extends View<ContentViewModel> {
     @FXML
     private CodeView script;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         parts.offer(
                 List.of(ContentViewModel.Part.values()),
                 part -> part == ContentViewModel.Part.SQL ? "SQL" : Messages.of("content.changes"),
-                model.partProperty());
+                model.part);
         Visibility.when(
                 parts, model.hasScript().flatMap(any -> model.changes().rows().map(all -> any && !all.isEmpty())));
-        Visibility.when(changes, model.partProperty().isEqualTo(ContentViewModel.Part.CHANGES));
+        Visibility.when(changes, model.part.isEqualTo(ContentViewModel.Part.CHANGES));
         Visibility.when(writing, changes.visibleProperty().not());
-        caption.textProperty()
-                .bind(changes.visibleProperty()
+        bind(
+                caption,
+                changes.visibleProperty()
                         .flatMap(comparison -> comparison
                                 ? model.tally()
                                 : new SimpleStringProperty(Messages.of("content.sqlOfEachStep"))));
@@ -95,26 +96,26 @@ final class ContentView extends View<ContentViewModel> {
         Cells.text(subjectColumn, Change::subject);
         Cells.node(
                 kindColumn,
-                change -> model.isComparison()
+                change -> model.comparison
                         ? ChangeBadges.ofDifference(change.kind())
                         : ChangeBadges.ofChange(change.kind()));
         RowBindings.bind(changeTable, model.changes());
-        Visibility.when(changeTable, model.changes().rows().map(all -> all.size() > 1 || model.isComparison()));
-        comparing.follow(model.diff());
-        diff.textProperty().bind(model.diff().valueProperty());
-        writing.follow(model.script());
-        script.textProperty().bind(model.script().valueProperty());
+        Visibility.when(changeTable, model.changes().rows().map(all -> all.size() > 1 || model.comparison));
+        comparing.follow(model.diff);
+        bind(diff, model.diff.valueProperty());
+        writing.follow(model.script);
+        bind(script, model.script.valueProperty());
         Visibility.when(savePlan, writing.visibleProperty());
-        savePlan.setOnAction(event -> model.saveScript());
-        bindSides(model.sides().valueProperty());
+        onAction(savePlan, model::saveScript);
+        bindSides(model.sides.valueProperty());
     }
 
     private void bindSides(ObservableValue<Change.Sides> both) {
         Visibility.when(sides, model.changes().selectedProperty().map(change -> change.sides() != null));
         Visibility.when(comparing, sides.visibleProperty().not());
-        structure
-                .textProperty()
-                .bind(both.map(current -> String.join("\n", current.changes())).orElse(""));
+        bind(
+                structure,
+                both.map(current -> String.join("\n", current.changes())).orElse(""));
         Visibility.when(structure, structure.textProperty().isNotEmpty());
         // Equal definitions are shown once, or the user would search them for a difference.
         ObservableValue<Boolean> equal =
@@ -124,11 +125,12 @@ final class ContentView extends View<ContentViewModel> {
                 equal,
                 same -> afterField.setCaption(
                         same ? Messages.of("content.sameDefinition") : Messages.of("content.asInBackup")));
-        before.textProperty()
-                .bind(both.map(current -> current.before().equals(current.after()) ? "" : current.before())
+        bind(
+                before,
+                both.map(current -> current.before().equals(current.after()) ? "" : current.before())
                         .orElse(""));
         Visibility.when(beforeField, before.textProperty().isNotEmpty());
-        after.textProperty().bind(both.map(Change.Sides::after).orElse(""));
+        bind(after, both.map(Change.Sides::after).orElse(""));
         Visibility.when(afterField, after.textProperty().isNotEmpty());
     }
 }

@@ -9,6 +9,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Optional;
@@ -18,31 +19,27 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** What a plan consists of: its changes with their diffs, and its SQL. Either can be megabytes long. */
-public final class ContentViewModel {
+public final class ContentViewModel extends ConnectedModel {
     public enum Part {
         CHANGES,
         SQL
     }
 
+    final boolean comparison;
+    final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.SQL);
+    final Loadable<Change.Sides> sides = loadable();
+    final Loadable<String> diff = loadable();
+    final Loadable<String> script = loadable();
+
     private final ObservableValue<@Nullable Plan> plan;
-    private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.SQL);
     private final SelectableRows<Change> changes = new SelectableRows<>(Change::subject);
-    private final ScreenContext context;
-    private final boolean comparison;
-    private final Loadable<Change.Sides> sides;
-    private final Loadable<String> diff;
-    private final Loadable<String> script;
-    private final Loadable<String> tally;
+    private final Loadable<String> tally = loadable();
 
     /** @param comparison whether the changes only show how something differs from a backup, and will not be made */
     public ContentViewModel(ScreenContext context, ObservableValue<@Nullable Plan> plan, boolean comparison) {
-        this.context = context;
+        super(context);
         this.comparison = comparison;
-        sides = context.loadable();
         this.plan = plan;
-        diff = context.loadable();
-        script = context.loadable();
-        tally = context.loadable();
         changes.selectedProperty().addListener((property, old, change) -> {
             Optional.ofNullable(change)
                     .map(Change::sides)
@@ -59,20 +56,8 @@ public final class ContentViewModel {
         plan.addListener((property, old, current) -> show(current == null ? List.of() : current.changes()));
     }
 
-    public boolean isComparison() {
-        return comparison;
-    }
-
-    public ObjectProperty<Part> partProperty() {
-        return part;
-    }
-
     public SelectableRows<Change> changes() {
         return changes;
-    }
-
-    public Loadable<Change.Sides> sides() {
-        return sides;
     }
 
     public ObservableValue<Boolean> hasScript() {
@@ -83,14 +68,6 @@ public final class ContentViewModel {
         script.get()
                 .ifPresent(text ->
                         context.saveText(Messages.of("content.saveScriptTitle"), "plan.sql", job -> text + "\n"));
-    }
-
-    public Loadable<String> diff() {
-        return diff;
-    }
-
-    public Loadable<String> script() {
-        return script;
     }
 
     /** "2 new, 1 changed" */

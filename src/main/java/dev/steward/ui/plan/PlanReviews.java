@@ -8,6 +8,8 @@ import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
 import dev.steward.meltano.TableCreation;
 import dev.steward.meltano.history.StateHistory;
+import dev.steward.restore.undrop.Undrop;
+import dev.steward.sql.TableName;
 import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.model.Messages;
@@ -83,6 +85,19 @@ public final class PlanReviews {
         review.runs(() -> command.apply(review.plan().get().orElseThrow()).on(context.connection()));
         context.open(review);
         return review;
+    }
+
+    /** For a plan whose verb is heading enough. */
+    public PlanViewModel open(String verb, Work<Plan> planner, Function<Plan, Command> command, Runnable afterwards) {
+        return open(verb, verb, planner, command, afterwards);
+    }
+
+    public PlanViewModel undrop(TableName table, Runnable afterwards) {
+        return open(
+                Messages.of("tables.undropVerb"),
+                job -> Undrop.table(table, context.server(), job),
+                plan -> Command.of("undrop", table),
+                afterwards);
     }
 
     public void createStateTables(Runnable afterwards) {

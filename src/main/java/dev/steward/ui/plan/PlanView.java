@@ -6,6 +6,7 @@ import dev.steward.journal.Step;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.FittedScroll;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.View;
@@ -15,7 +16,6 @@ import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanViewModel.Phase;
-import java.util.List;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.binding.BooleanExpression;
@@ -25,7 +25,6 @@ import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
-import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
@@ -41,7 +40,7 @@ final class PlanView extends View<PlanViewModel> {
     private LoadingPane planning;
 
     @FXML
-    private ScrollPane notesScroll;
+    private FittedScroll notesScroll;
 
     @FXML
     private VBox notes;
@@ -88,9 +87,9 @@ final class PlanView extends View<PlanViewModel> {
     @FXML
     private Button apply;
 
-    @FXML
-    void initialize() {
-        title.textProperty().bind(model.title());
+    @Override
+    protected void bindControls() {
+        bind(title, model.title());
         target.setText(model.target());
         planning.offer(model::offers);
         planning.follow(model.plan());
@@ -104,26 +103,23 @@ final class PlanView extends View<PlanViewModel> {
                 this::calloutOf);
         Visibility.when(notesScroll, notes.visibleProperty());
         // The notes scroll, so that the changes and the buttons always have room.
-        notesScroll
-                .prefViewportHeightProperty()
-                .bind(Bindings.min(
-                        notes.heightProperty().add(2), planning.heightProperty().multiply(0.6)));
+        notesScroll.tallestProperty().bind(planning.heightProperty().multiply(0.6));
         content.getChildren().add(Views.of(model.content()));
         Visibility.when(
                 content,
                 plan.map(shown -> !shown.steps().isEmpty() || shown.changes().size() > 1));
 
         Visibility.when(running, model.phaseProperty().isEqualTo(Phase.RUNNING));
-        activity.textProperty().bind(model.jobProperty().flatMap(JobItem::messageProperty));
-        figures.textProperty().bind(model.jobProperty().flatMap(JobItem::figuresProperty));
+        bind(activity, model.jobProperty().flatMap(JobItem::messageProperty));
+        bind(figures, model.jobProperty().flatMap(JobItem::figuresProperty));
         progress.progressProperty()
                 .bind(model.jobProperty().flatMap(JobItem::fractionProperty).orElse(0));
-        Controls.fill(
+        Controls.hold(
                 outcome,
-                model.result().map(List::of),
+                model.result(),
                 words -> new Callout(words, model.hasOnlyStarted() ? Tone.NEUTRAL : Tone.SUCCESS));
         failure.offer(model::offers);
-        failure.failureProperty().bind(model.failureProperty());
+        bind(failure, model.failureProperty());
 
         bindButtons(reviewing.and(BooleanExpression.booleanExpression(
                 plan.map(shown -> !shown.isEmpty()).orElse(false))));
@@ -147,22 +143,21 @@ final class PlanView extends View<PlanViewModel> {
                                         .allMatch(Step::canBeUndone)));
         Visibility.when(typed, offered.and(model.confirmation().isNotEmpty()));
         Visibility.when(typePrompt, typed.visibleProperty());
-        typePrompt
-                .textProperty()
-                .bind(model.confirmation().map(word -> Messages.of("plan.thisIsProductionType", word)));
-        typed.textProperty().bindBidirectional(model.typedProperty());
-        undo.setOnAction(event -> model.undo());
+        bind(typePrompt, model.confirmation().map(word -> Messages.of("plan.thisIsProductionType", word)));
+        bindBothWays(typed, model.typedProperty());
+        onAction(undo, model::undo);
         Visibility.when(readOnly, model.isReadOnly());
         Visibility.when(acceptRisk, model.risky().and(offered));
-        acceptRisk.selectedProperty().bindBidirectional(model.riskAcceptedProperty());
-        dismiss.textProperty()
-                .bind(Bindings.when(offered.or(running.visibleProperty()))
+        bindBothWays(acceptRisk, model.riskAcceptedProperty());
+        bind(
+                dismiss,
+                Bindings.when(offered.or(running.visibleProperty()))
                         .then(Messages.of("common.cancel"))
                         .otherwise(Messages.of("common.close")));
         apply.setText(model.verb());
         Visibility.when(apply, offered);
         apply.disableProperty().bind(model.applicable().not());
-        apply.setOnAction(event -> {
+        onAction(apply, () -> {
             // This button is about to be hidden, and the focus would be lost with it.
             dismiss.requestFocus();
             model.apply();

@@ -6,11 +6,11 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.Comparator;
 import java.util.List;
@@ -33,7 +33,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a plan, shows it, and applies that same plan if the user agrees. */
-public final class PlanViewModel extends DialogModel {
+public final class PlanViewModel extends ConnectedDialog {
     public enum Phase {
         REVIEW,
         RUNNING,
@@ -44,14 +44,13 @@ public final class PlanViewModel extends DialogModel {
     /** What is left for the user to do after the plan has been applied. */
     public record NextSteps(List<Note> notes, RemedyOffers offers) {}
 
-    private final ScreenContext context;
     private final PlanRunner runner;
     private final PlanReviews reviews;
     private final String heading;
     private final String verb;
     private final Runnable afterwards;
     private final Loadable<Plan> plan;
-    private final Loadable<Plan> precheck;
+    private final Loadable<Plan> precheck = loadable();
     private final ContentViewModel content;
     private final ObjectProperty<Phase> phase = new SimpleObjectProperty<>(Phase.REVIEW);
     private final ObjectProperty<@Nullable JobItem> job = new SimpleObjectProperty<>();
@@ -76,14 +75,13 @@ public final class PlanViewModel extends DialogModel {
             String verb,
             Work<Plan> planner,
             Runnable afterwards) {
-        this.context = context;
+        super(context);
         this.runner = runner;
         this.reviews = reviews;
         this.heading = heading;
         this.verb = verb;
         this.afterwards = afterwards;
         plan = context.<Plan>loadable().announcedAs(heading);
-        precheck = context.loadable();
         content = new ContentViewModel(context, plan.valueProperty(), false);
         plan.onChange(this::check);
         precheck.failureProperty().addListener((property, old, current) -> failure.set(current));
@@ -232,19 +230,18 @@ public final class PlanViewModel extends DialogModel {
         Plan shown = plan.get().orElseThrow();
         precheck.clear();
         phase.set(Phase.RUNNING);
-        job.set(context.jobs()
-                .start(
-                        shown.title(),
-                        work -> {
-                            JournalEntry done = runner.apply(shown, context.server(), work);
-                            shown.requireNoRemainder();
-                            return done;
-                        },
-                        done -> done.status() == JournalEntry.Status.STARTED
-                                ? Messages.of("plan.started")
-                                : Messages.of("plan.doneAndChecked"),
-                        this::succeeded,
-                        this::failed));
+        job.set(jobs.start(
+                shown.title(),
+                work -> {
+                    JournalEntry done = runner.apply(shown, context.server(), work);
+                    shown.requireNoRemainder();
+                    return done;
+                },
+                done -> done.status() == JournalEntry.Status.STARTED
+                        ? Messages.of("plan.started")
+                        : Messages.of("plan.doneAndChecked"),
+                this::succeeded,
+                this::failed));
     }
 
     /** While the plan runs, this cancels it and stays open, so that the user sees how far it came. */

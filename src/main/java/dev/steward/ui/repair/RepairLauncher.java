@@ -5,15 +5,14 @@ import dev.steward.repair.CompareRequest;
 import dev.steward.repair.Repairs;
 import dev.steward.sql.TableName;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.screen.ScreenContext;
 
 /** Opens the dialog for one table. {@code afterwards} runs when a plan has been applied, however that ended. */
-public record RepairLauncher(ScreenContext context, PlanReviews reviews, Repairs repairs) {
+public record RepairLauncher(PlanReviews reviews, Repairs repairs) {
     public void repair(TableName table, Backup backup, Runnable afterwards) {
-        context.open(new RepairViewModel(this, CompareRequest.of(table, backup), afterwards));
+        reviews.context().open(new RepairViewModel(this, CompareRequest.of(table, backup), afterwards));
     }
 
     public void undelete(TableName table, Runnable afterwards) {
-        context.open(new RepairViewModel(this, CompareRequest.of(table, null), afterwards));
+        reviews.context().open(new RepairViewModel(this, CompareRequest.of(table, null), afterwards));
     }
 }

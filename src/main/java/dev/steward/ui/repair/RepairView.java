@@ -20,7 +20,6 @@ import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import javafx.beans.InvalidationListener;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -36,7 +35,6 @@ import javafx.scene.layout.VBox;
 import org.controlsfx.control.CheckComboBox;
 
 final class RepairView extends View<RepairViewModel> {
-
     @FXML
     private Label title;
 
@@ -115,14 +113,14 @@ final class RepairView extends View<RepairViewModel> {
     @FXML
     private Button reviewRepair;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
         caption.setText(model.caption());
         bindForm();
         comparing.offer(model::offers);
-        comparing.follow(model.result());
-        ObservableValue<ShownDiff> result = model.result().valueProperty();
+        comparing.follow(model.result);
+        ObservableValue<ShownDiff> result = model.result.valueProperty();
         Controls.fill(notes, result.map(this::calloutsOn), callout -> callout);
         ObservableValue<Boolean> differs =
                 result.map(current -> !current.verdicts().isEmpty()).orElse(false);
@@ -130,15 +128,16 @@ final class RepairView extends View<RepairViewModel> {
         Visibility.when(nothing, differs.map(any -> !any && !model.isUndelete()));
         Visibility.when(nothingMasked, differs.map(any -> !any && model.isUndelete()));
 
-        same.textProperty()
-                .bind(result.map(current -> model.isUndelete()
+        bind(
+                same,
+                result.map(current -> model.isUndelete()
                         ? ""
                         : Messages.of(
                                 "repair.same",
                                 Messages.count("noun.row", current.total().same()))));
-        meaning.textProperty()
-                .bind(model.shownProperty()
-                        .map(verdict -> model.isUndelete() && verdict == Verdict.MISSING ? "" : meaningOf(verdict)));
+        bind(
+                meaning,
+                model.shown.map(verdict -> model.isUndelete() && verdict == Verdict.MISSING ? "" : meaningOf(verdict)));
         Cells.text(
                 partitionColumn,
                 partition -> partition.id().equals("all")
@@ -146,51 +145,48 @@ final class RepairView extends View<RepairViewModel> {
                         : partition.label().isEmpty() ? partition.id() : partition.label());
         Cells.text(countColumn, partition -> Amounts.number(countOf(partition)));
         partitionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        Controls.fill(
-                verdicts,
-                result.map(current -> current.verdicts().isEmpty() ? null : List.of(current)),
-                this::choiceAmong);
-        Observe.forLifeOf(partitionTable, model.shownProperty(), verdict -> {
+        Controls.hold(
+                verdicts, result.map(current -> current.verdicts().isEmpty() ? null : current), this::choiceAmong);
+        Observe.forLifeOf(partitionTable, model.shown, verdict -> {
             partitionTable
                     .getItems()
-                    .setAll(model.result().get().stream()
+                    .setAll(model.result.get().stream()
                             .flatMap(current -> current.partitions().stream())
                             .filter(partition -> countOf(partition) > 0)
                             .toList());
             partitionTable.refresh();
         });
-        sampling.follow(model.samples());
+        sampling.follow(model.samples);
         Observe.forLifeOf(
                 sampleTable,
-                model.samples().orElse(new RepairViewModel.Samples(List.of(), List.of())),
+                model.samples.orElse(new RepairViewModel.Samples(List.of(), List.of())),
                 samples -> SampleColumns.show(samples, model.isUndelete(), sampleTable));
 
         Visibility.when(
                 firesViews,
                 result.map(current -> current.feedsViews() && current.total().of(Verdict.MISSING) > 0));
-        firesViews.selectedProperty().bindBidirectional(model.firesViewsProperty());
+        bindBothWays(firesViews, model.firesViews);
         Visibility.when(withChanged, model.asksAboutChanged());
-        withChanged.selectedProperty().bindBidirectional(model.withChangedProperty());
-        Controls.onAction(saveCsv, differs, model::saveCsv);
+        bindBothWays(withChanged, model.withChanged);
+        onAction(saveCsv, differs, model::saveCsv);
         reviewRepair.setText(model.isUndelete() ? Messages.of("repair.undeleteButton") : Messages.of("repair.button"));
         reviewRepair.disableProperty().bind(saveCsv.disableProperty().or(model.outdated()));
 
-        reviewRepair.setOnAction(event -> model.review());
+        onAction(reviewRepair, model::review);
     }
 
     private void bindForm() {
-
         Visibility.when(columnsField, !model.isUndelete());
-        offer(key, ColumnMatch::common, model.keyProperty(), Messages.of("repair.sortingKey"));
+        offer(key, ColumnMatch::common, model.key, Messages.of("repair.sortingKey"));
         offer(
                 onlyColumns,
                 match -> Stream.concat(match.dropped().stream(), match.common().stream())
                         .toList(),
-                model.columnsProperty(),
+                model.columns,
                 Messages.of("repair.allColumns"));
-        where.textProperty().bindBidirectional(model.whereProperty());
+        bindBothWays(where, model.where);
         Visibility.when(shardField, !model.shards().isEmpty());
-        shards.offer(model.shards(), String::valueOf, model.shardProperty());
+        shards.offer(model.shards(), String::valueOf, model.shard);
         // Enter compares while the form has changed, and otherwise goes on to the plan.
         Observe.forLifeOf(
                 compareAgain,
@@ -198,8 +194,8 @@ final class RepairView extends View<RepairViewModel> {
                 changed ->
                         compareAgain.getStyleClass().setAll(changed ? List.of("button", "accent") : List.of("button")));
         where.setOnAction(event -> (model.outdated().get() ? compareAgain : reviewRepair).fire());
-        compareAgain.setOnAction(event -> model.compare());
-        Focus.follow(key, model.focus(), input -> key);
+        onAction(compareAgain, model::compare);
+        Focus.follow(key, model.focus, input -> key);
     }
 
     private void offer(
@@ -207,14 +203,7 @@ final class RepairView extends View<RepairViewModel> {
             Function<ColumnMatch, List<String>> names,
             ObjectProperty<List<String>> chosen,
             String ifNone) {
-        Observe.forLifeOf(box, model.knownColumns().map(names).orElse(List.of()), all -> {
-            if (!all.equals(box.getItems())) {
-                box.getCheckModel().clearChecks();
-                box.getItems().setAll(all);
-            }
-        });
-        box.getCheckModel().getCheckedItems().addListener((InvalidationListener)
-                changed -> chosen.set(List.copyOf(box.getCheckModel().getCheckedItems())));
+        Controls.bindTicks(box, model.knownColumns().map(names).orElse(List.of()), chosen);
         box.titleProperty().bind(chosen.map(all -> all.isEmpty() ? ifNone : String.join(", ", all)));
     }
 
@@ -243,7 +232,7 @@ final class RepairView extends View<RepairViewModel> {
                         + (model.isUndelete() && verdict == Verdict.MISSING
                                 ? Messages.of("repair.deleted")
                                 : verdict.word()),
-                model.shownProperty());
+                model.shown);
         return choice;
     }
 
@@ -253,7 +242,7 @@ final class RepairView extends View<RepairViewModel> {
             case CHANGED -> Messages.of("repair.means.changed");
             case NEWER -> Messages.of("repair.means.newer");
             case AMBIGUOUS ->
-                switch (model.result()
+                switch (model.result
                         .get()
                         .map(current -> current.diff().ambiguity())
                         .orElse(Ambiguity.UPDATED)) {
@@ -267,7 +256,7 @@ final class RepairView extends View<RepairViewModel> {
     }
 
     private long countOf(RowDiff.PartitionCounts partition) {
-        Verdict verdict = model.shownProperty().get();
+        Verdict verdict = model.shown.get();
         return verdict == null ? 0 : partition.counts().of(verdict);
     }
 }

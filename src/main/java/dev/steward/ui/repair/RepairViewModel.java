@@ -13,14 +13,13 @@ import dev.steward.repair.Verdict;
 import dev.steward.restore.pipeline.PipelineGaps;
 import dev.steward.text.Words;
 import dev.steward.ui.command.RestoreCommands;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.pipeline.PipelineFollowUp;
 import dev.steward.ui.plan.PlanViewModel;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedDialog;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,7 +35,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between a live table and its earlier rows, and which of that to put back. */
-public final class RepairViewModel extends DialogModel {
+public final class RepairViewModel extends ConnectedDialog {
     private static final int SAMPLES = 100;
 
     private static final int NO_SHARD = 0;
@@ -51,29 +50,29 @@ public final class RepairViewModel extends DialogModel {
 
     public record Samples(List<String> columns, List<Line> lines) {}
 
+    final Loadable<ShownDiff> result;
+    final Loadable<Samples> samples = loadable();
+    final ObjectProperty<@Nullable Verdict> shown = new SimpleObjectProperty<>();
+    final ObjectProperty<List<String>> key = new SimpleObjectProperty<>(List.of());
+    final ObjectProperty<List<String>> columns = new SimpleObjectProperty<>(List.of());
+    final StringProperty where = new SimpleStringProperty("");
+    final BooleanProperty withChanged = new SimpleBooleanProperty();
+    final BooleanProperty firesViews = new SimpleBooleanProperty();
+    final ObjectProperty<Integer> shard = new SimpleObjectProperty<>(NO_SHARD);
+    final FocusRequest<Input> focus = new FocusRequest<>();
+
     private final RepairLauncher launcher;
-    private final ScreenContext context;
     private final Runnable afterwards;
     private final OpenDiff open = new OpenDiff();
-    private final Loadable<ShownDiff> result;
-    private final Loadable<Samples> samples;
-    private final ObjectProperty<@Nullable Verdict> shown = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable ColumnMatch> knownColumns = new SimpleObjectProperty<>();
-    private final ObjectProperty<List<String>> key = new SimpleObjectProperty<>(List.of());
-    private final ObjectProperty<List<String>> columns = new SimpleObjectProperty<>(List.of());
-    private final StringProperty where = new SimpleStringProperty("");
-    private final BooleanProperty withChanged = new SimpleBooleanProperty();
-    private final BooleanProperty firesViews = new SimpleBooleanProperty();
-    private final ObjectProperty<Integer> shard = new SimpleObjectProperty<>(NO_SHARD);
     private final BooleanProperty outdated = new SimpleBooleanProperty();
-    private final FocusRequest<Input> focus = new FocusRequest<>();
     private CompareRequest start;
 
     RepairViewModel(RepairLauncher launcher, CompareRequest start, Runnable afterwards) {
+        super(launcher.reviews().context());
         this.launcher = launcher;
         this.start = start;
         this.afterwards = afterwards;
-        context = launcher.context();
         result = context.<ShownDiff>loadable().announcedAs(title());
         if (!isUndelete()) {
             runs(() -> RestoreCommands.compare(
@@ -82,7 +81,6 @@ public final class RepairViewModel extends DialogModel {
                             shard.get())
                     .on(context.connection()));
         }
-        samples = context.loadable();
         result.onChange(current -> {
             shown.set(null);
             if (current != null) {
@@ -121,41 +119,9 @@ public final class RepairViewModel extends DialogModel {
         return result.loaded().and(outdated.not());
     }
 
-    public Loadable<ShownDiff> result() {
-        return result;
-    }
-
-    public Loadable<Samples> samples() {
-        return samples;
-    }
-
-    public ObjectProperty<@Nullable Verdict> shownProperty() {
-        return shown;
-    }
-
     /** As of the last comparison that succeeded. */
     public ObservableValue<@Nullable ColumnMatch> knownColumns() {
         return knownColumns;
-    }
-
-    public ObjectProperty<List<String>> keyProperty() {
-        return key;
-    }
-
-    public ObjectProperty<List<String>> columnsProperty() {
-        return columns;
-    }
-
-    public StringProperty whereProperty() {
-        return where;
-    }
-
-    public BooleanProperty withChangedProperty() {
-        return withChanged;
-    }
-
-    public BooleanProperty firesViewsProperty() {
-        return firesViews;
     }
 
     /** Empty unless the backup is of several shards. */
@@ -166,17 +132,9 @@ public final class RepairViewModel extends DialogModel {
                 .orElse(List.of());
     }
 
-    public ObjectProperty<Integer> shardProperty() {
-        return shard;
-    }
-
     /** Whether the form has changed since the comparison that is shown. */
     public BooleanExpression outdated() {
         return outdated;
-    }
-
-    public FocusRequest<Input> focus() {
-        return focus;
     }
 
     /** Chosen columns are always changed back, so then there is nothing to ask. */
@@ -237,7 +195,7 @@ public final class RepairViewModel extends DialogModel {
     @Override
     public void dismiss() {
         result.clear();
-        context.jobs().run(job -> open.close(), () -> {}, context.showing(title()));
+        jobs.run(job -> open.close(), () -> {}, context.showing(title()));
         close();
     }
 

@@ -17,7 +17,6 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Fills a table with samples of differing rows. */
 final class SampleColumns {
-
     private SampleColumns() {}
 
     static void show(RepairViewModel.Samples samples, boolean masked, TableView<Line> table) {

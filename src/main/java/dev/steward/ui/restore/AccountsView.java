@@ -4,7 +4,6 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.ContextMenus;
-import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
@@ -56,10 +55,10 @@ final class AccountsView extends View<AccountsViewModel> {
     @FXML
     private Button restoreMissing;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
-        comparing.follow(model.all());
+        comparing.follow(model.all);
         Cells.node(
                 nameColumn,
                 line -> Cells.card(
@@ -69,14 +68,14 @@ final class AccountsView extends View<AccountsViewModel> {
                                 Words.capitalized(line.name().kind().noun()),
                                 line.isInConfiguration() ? Messages.of("accounts.inConfiguration") : "")));
         Cells.node(stateColumn, line -> ChangeBadges.ofDifference(line.kind()));
-        RowBindings.bindMany(accountTable, model.lines());
+        RowBindings.bindMany(accountTable, model.lines);
         ContextMenus.offer(accountTable, restoreSelected);
-        inBackup.textProperty().bind(model.inBackup());
+        bind(inBackup, model.inBackup());
         Visibility.when(backupField, inBackup.textProperty().isNotEmpty());
-        onServer.textProperty().bind(model.onServer());
+        bind(onServer, model.onServer());
         Visibility.when(serverField, onServer.textProperty().isNotEmpty());
-        export.setOnAction(event -> model.export());
-        Controls.onAction(restoreSelected, model.selectionRestorable(), model::restoreSelected);
-        Controls.onAction(restoreMissing, model.anyMissing(), model::restoreMissing);
+        onAction(export, model::export);
+        onAction(restoreSelected, model.selectionRestorable(), model::restoreSelected);
+        onAction(restoreMissing, model.anyMissing(), model::restoreMissing);
     }
 }

@@ -14,12 +14,11 @@ import dev.steward.restore.account.AccountRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Secrets;
 import dev.steward.ui.command.Command;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedDialog;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,7 +26,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The users, roles, settings profiles, quotas and row policies of a backup, beside those of the server. */
-public final class AccountsViewModel extends DialogModel {
+public final class AccountsViewModel extends ConnectedDialog {
     /** One account. It has no {@code saved} side if only the server has it. */
     public record Line(
             AccountName name,
@@ -46,18 +45,17 @@ public final class AccountsViewModel extends DialogModel {
         }
     }
 
-    private final ScreenContext context;
+    final Loadable<List<Line>> all = loadable();
+    final SelectableRows<Line> lines = new SelectableRows<>(Line::name);
+
     private final PlanReviews reviews;
     private final Backup backup;
-    private final Loadable<List<Line>> all;
-    private final SelectableRows<Line> lines = new SelectableRows<>(Line::name);
 
     /** The ID is that of the account to select first, if any. */
     public AccountsViewModel(PlanReviews reviews, Backup backup, @Nullable ObjectId first) {
-        context = reviews.context();
+        super(reviews.context());
         this.reviews = reviews;
         this.backup = backup;
-        all = context.loadable();
         all.valueProperty().addListener((property, old, current) -> {
             lines.setRows(current);
             if (old == null && first != null) {
@@ -70,14 +68,6 @@ public final class AccountsViewModel extends DialogModel {
 
     public String title() {
         return Messages.of("accounts.title", backup.name());
-    }
-
-    public Loadable<List<Line>> all() {
-        return all;
-    }
-
-    public SelectableRows<Line> lines() {
-        return lines;
     }
 
     public ObservableValue<String> inBackup() {

@@ -14,7 +14,6 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.restore.AsideViewModel.Row;
 import dev.steward.workbench.Feature;
-import java.util.List;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -64,13 +63,13 @@ final class AsideView extends View<AsideViewModel> {
     @FXML
     private Button purge;
 
-    @FXML
-    void initialize() {
-        listing.follow(model.all());
-        Visibility.when(clusterRow, model.cluster().isOffered());
-        cluster.follow(model.cluster());
-        Visibility.when(addresses, model.cluster().isChosen());
-        addresses.textProperty().bindBidirectional(model.cluster().addressesProperty());
+    @Override
+    protected void bindControls() {
+        listing.follow(model.all);
+        Visibility.when(clusterRow, model.cluster.isOffered());
+        cluster.follow(model.cluster);
+        Visibility.when(addresses, model.cluster.isChosen());
+        bindBothWays(addresses, model.cluster.addressesProperty());
         addresses.setOnAction(event -> model.refresh());
         Cells.node(
                 nameColumn,
@@ -86,20 +85,17 @@ final class AsideView extends View<AsideViewModel> {
         Cells.text(rowsColumn, row -> row.table().rowsInWords());
         Cells.text(sizeColumn, row -> row.table().sizeInWords());
         Cells.time(sinceColumn, row -> row.table().entry().startedAt(), model.clock());
-        RowBindings.bindMany(asideTable, model.tables());
+        RowBindings.bindMany(asideTable, model.tables);
         ContextMenus.offer(asideTable, open, hide, purge);
-        ObservableValue<Boolean> isOpen = model.tables()
-                .selection()
-                .map(chosen -> chosen.size() == 1
-                        && chosen.get(0).node().isEmpty()
-                        && chosen.get(0).table().open());
-        Visibility.when(open, model.cluster().isChosen().flatMap(whole -> isOpen.map(opened -> !opened && !whole)));
+        ObservableValue<Boolean> isOpen = model.tables
+                .selectedProperty()
+                .map(row -> row.node().isEmpty() && row.table().open())
+                .orElse(false);
+        Visibility.when(open, model.cluster.isChosen().flatMap(whole -> isOpen.map(opened -> !opened && !whole)));
         Visibility.when(hide, isOpen);
-        open.disableProperty().bind(model.tables().selection().map(chosen -> chosen.size() != 1));
-        open.setOnAction(event -> model.openSelected());
-        hide.setOnAction(event -> model.closeSelected());
-        purge.disableProperty().bind(model.tables().selection().map(List::isEmpty));
-        purge.setOnAction(event -> model.purge());
+        onAction(open, model.tables.selectedProperty().isNotNull(), model::openSelected);
+        onAction(hide, model::closeSelected);
+        onAction(purge, model.tables.anySelected(), model::purge);
         NotGranted.because(model.denial(Feature.REPLACE), open, hide, purge);
     }
 }

@@ -9,61 +9,37 @@ import dev.steward.restore.recovery.AsideTable;
 import dev.steward.ui.cluster.ClusterForm;
 import dev.steward.ui.command.BackupCommands;
 import dev.steward.ui.command.Command;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
-import java.time.Clock;
+import dev.steward.ui.screen.ConnectedDialog;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** The tables that restores and undos have set aside on this server, or on the nodes of a cluster. */
-public final class AsideViewModel extends DialogModel {
+public final class AsideViewModel extends ConnectedDialog {
     /** The name of the node is empty for the connected server. */
     public record Row(AsideTable table, String node) {}
 
-    private final ScreenContext context;
-    private final ClusterForm cluster;
-    private final PlanReviews reviews;
-    private final Runnable afterwards;
-    private final Loadable<List<Row>> all;
-    private final SelectableRows<Row> tables =
+    final ClusterForm cluster;
+    final Loadable<List<Row>> all = loadable();
+    final SelectableRows<Row> tables =
             new SelectableRows<>(row -> List.of(row.table().name(), row.node()));
 
+    private final PlanReviews reviews;
+    private final Runnable afterwards;
+
     public AsideViewModel(PlanReviews reviews, Runnable afterwards) {
-        context = reviews.context();
+        super(reviews.context());
         this.reviews = reviews;
         this.afterwards = afterwards;
         cluster = new ClusterForm(context, ClusterForm.Typed.NOTHING);
         cluster.nameProperty().addListener((property, old, current) -> refresh());
-        all = context.loadable();
         all.onChange(tables::setRows);
         refresh();
-    }
-
-    public ClusterForm cluster() {
-        return cluster;
-    }
-
-    public Loadable<List<Row>> all() {
-        return all;
-    }
-
-    public SelectableRows<Row> tables() {
-        return tables;
-    }
-
-    public Clock clock() {
-        return context.clock();
-    }
-
-    public String denial(Feature feature) {
-        return context.denial(feature);
     }
 
     public void openSelected() {
@@ -98,7 +74,6 @@ public final class AsideViewModel extends DialogModel {
         List<AsideTable> chosen =
                 tables.selection().getValue().stream().map(Row::table).toList();
         reviews.open(
-                verb,
                 verb,
                 job -> planner.apply(new AsidePlans(reviews.journal().read(), true, context.server(), job), chosen),
                 plan -> command.apply(plan)

@@ -28,15 +28,15 @@ final class ComparisonView extends View<ComparisonViewModel> {
     @FXML
     private Node alike;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
-        other.getItems().setAll(model.others());
-        other.valueProperty().bindBidirectional(model.otherProperty());
-        comparing.follow(model.differences());
-        Parent content = Views.of(model.content());
+        other.getItems().setAll(model.others);
+        other.valueProperty().bindBidirectional(model.other);
+        comparing.follow(model.differences);
+        Parent content = Views.of(model.content);
         result.getChildren().add(content);
-        Visibility.when(alike, model.content().changes().rows().map(List::isEmpty));
+        Visibility.when(alike, model.content.changes().rows().map(List::isEmpty));
         Visibility.when(content, alike.visibleProperty().not());
     }
 }

@@ -6,10 +6,10 @@ import dev.steward.journal.Plan;
 import dev.steward.restore.compare.Comparison;
 import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.command.Command;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.ContentViewModel;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.function.Supplier;
@@ -18,14 +18,15 @@ import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 
 /** A backup against the server, or against another backup. */
-public final class ComparisonViewModel extends DialogModel {
+public final class ComparisonViewModel extends ConnectedDialog {
     private static final String SERVER = Messages.of("comparison.server");
 
+    final List<String> others;
+    final ObjectProperty<String> other = new SimpleObjectProperty<>("");
+    final Loadable<Plan> differences = untilDismissed(loadable());
+    final ContentViewModel content;
+
     private final String name;
-    private final List<String> others;
-    private final ObjectProperty<String> other = new SimpleObjectProperty<>("");
-    private final Loadable<Plan> differences;
-    private final ContentViewModel content;
 
     public ComparisonViewModel(
             ScreenContext context,
@@ -33,10 +34,10 @@ public final class ComparisonViewModel extends DialogModel {
             Supplier<BackupSource> source,
             Backup backup,
             List<String> backups) {
+        super(context);
         name = backup.name();
         others = Stream.concat(Stream.of(SERVER), backups.stream().filter(candidate -> !candidate.equals(name)))
                 .toList();
-        differences = untilDismissed(context.loadable());
         content = new ContentViewModel(context, differences.valueProperty(), true);
         other.addListener((property, old, chosen) -> differences.load(job -> new Plan("", "", List.of(), List.of())
                 .changing(
@@ -51,21 +52,5 @@ public final class ComparisonViewModel extends DialogModel {
 
     public String title() {
         return Messages.of("comparison.compareWithNamed", name);
-    }
-
-    public List<String> others() {
-        return others;
-    }
-
-    public ObjectProperty<String> otherProperty() {
-        return other;
-    }
-
-    public Loadable<Plan> differences() {
-        return differences;
-    }
-
-    public ContentViewModel content() {
-        return content;
     }
 }

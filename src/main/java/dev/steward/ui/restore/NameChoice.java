@@ -23,9 +23,10 @@ public final class NameChoice {
         DATABASE
     }
 
+    final ObjectProperty<Naming> naming = new SimpleObjectProperty<>(Naming.SAME);
+    final StringProperty newName = new SimpleStringProperty("");
+
     private final ObservableValue<Set<ObjectId>> ticked;
-    private final ObjectProperty<Naming> naming = new SimpleObjectProperty<>(Naming.SAME);
-    private final StringProperty newName = new SimpleStringProperty("");
 
     NameChoice(ObservableValue<Set<ObjectId>> ticked) {
         this.ticked = ticked;
@@ -34,14 +35,6 @@ public final class NameChoice {
                 .findFirst()
                 .map(table -> proposalFor(table, how))
                 .orElse("")));
-    }
-
-    public ObjectProperty<Naming> namingProperty() {
-        return naming;
-    }
-
-    public StringProperty newNameProperty() {
-        return newName;
     }
 
     /** A new name is for one table, and another database for the tables of one database. */

@@ -20,9 +20,10 @@ import javafx.beans.property.SimpleObjectProperty;
 
 /** The controls of the target page that make up the {@link RestoreOptions}. */
 public final class OptionForm {
+    final BooleanProperty replace = new SimpleBooleanProperty();
+    final ObjectProperty<IfNoRows> ifNoRows = new SimpleObjectProperty<>(IfNoRows.REFUSE);
+
     private final RowChoice rows;
-    private final BooleanProperty replace = new SimpleBooleanProperty();
-    private final ObjectProperty<IfNoRows> ifNoRows = new SimpleObjectProperty<>(IfNoRows.REFUSE);
     private final Map<Permission, BooleanProperty> permissions = new EnumMap<>(Permission.class);
 
     OptionForm(RowChoice rows) {
@@ -32,26 +33,18 @@ public final class OptionForm {
         permission(Permission.DEPENDENCIES).set(true);
     }
 
-    public BooleanProperty replaceProperty() {
-        return replace;
-    }
-
-    public ObjectProperty<IfNoRows> ifNoRowsProperty() {
-        return ifNoRows;
-    }
-
     public BooleanProperty permission(Permission permission) {
         return permissions.computeIfAbsent(permission, absent -> new SimpleBooleanProperty());
     }
 
     RestoreOptions current() {
-        Mode mode = rows.anyInBackup().getValue() ? rows.modeProperty().get() : Mode.RESTORE;
+        Mode mode = rows.anyInBackup().getValue() ? rows.mode.get() : Mode.RESTORE;
         return new RestoreOptions(
                 mode == Mode.LEAVE,
                 mode == Mode.APPEND ? IfExists.APPEND : replace.get() ? IfExists.REPLACE : IfExists.REFUSE,
                 ifNoRows.get(),
-                rows.ifExpiredProperty().get(),
-                rows.ifPendingProperty().get(),
+                rows.ifExpired.get(),
+                rows.ifPending.get(),
                 Stream.of(Permission.values())
                         .filter(each -> permission(each).get())
                         .collect(toSet()));
@@ -72,11 +65,11 @@ public final class OptionForm {
     }
 
     private void show(RestoreOptions options) {
-        rows.modeProperty().set(options.schemaOnly() ? Mode.LEAVE : options.appends() ? Mode.APPEND : Mode.RESTORE);
+        rows.mode.set(options.schemaOnly() ? Mode.LEAVE : options.appends() ? Mode.APPEND : Mode.RESTORE);
         replace.set(options.replaces());
         ifNoRows.set(options.ifNoRows());
-        rows.ifExpiredProperty().set(options.ifExpired());
-        rows.ifPendingProperty().set(options.ifPending());
+        rows.ifExpired.set(options.ifExpired());
+        rows.ifPending.set(options.ifPending());
         options.permissions().forEach(given -> permission(given).set(true));
     }
 }

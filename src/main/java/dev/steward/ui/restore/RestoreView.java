@@ -82,38 +82,39 @@ final class RestoreView extends View<RestoreViewModel> {
     @FXML
     private Button review;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(model.title());
         pages.offer(
                 List.of(RestoreViewModel.Page.values()),
                 page -> page == RestoreViewModel.Page.PICK
                         ? Messages.of("restore.1Pick")
                         : Messages.of("restore.2Target"),
-                model.pageProperty());
-        Visibility.when(pick, model.pageProperty().isEqualTo(RestoreViewModel.Page.PICK));
-        pickFilter.textProperty().bindBidirectional(model.tree().filterProperty());
-        pickDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
-        pickTable.follow(model.tree());
+                model.page);
+        Visibility.when(pick, model.page.isEqualTo(RestoreViewModel.Page.PICK));
+        bindBothWays(pickFilter, model.tree.filterProperty());
+        pickDiffering.selectedProperty().bindBidirectional(model.tree.onlyDifferingProperty());
+        pickTable.follow(model.tree);
         pickTable.scrollTo(pickTable.getSelectionModel().getSelectedIndex() - 3);
-        tracing.follow(model.dependencies());
+        tracing.follow(model.dependencies);
         Observe.forLifeOf(
-                picture, model.dependencies().map(this::pictureOf).orElse(List.of()), picture.getChildren()::setAll);
+                picture, model.dependencies.map(this::pictureOf).orElse(List.of()), picture.getChildren()::setAll);
         Visibility.text(withNeeds, model.offer());
-        withNeeds.selectedProperty().bindBidirectional(model.withNeedsProperty());
+        bindBothWays(withNeeds, model.withNeedsProperty());
         Visibility.when(target, pick.visibleProperty().not());
-        Visibility.onceNeeded(target, target.visibleProperty(), () -> Views.of(model.target()));
+        Visibility.onceNeeded(target, target.visibleProperty(), () -> Views.of(model.target));
 
-        Controls.fill(suggestion, model.suggestion().map(List::of), RestoreView::calloutOf);
-        tally.textProperty().bind(model.tally());
-        toOtherServer.setOnAction(event -> model.chooseServer());
-        next.textProperty()
-                .bind(Bindings.when(pick.visibleProperty())
+        Controls.hold(suggestion, model.suggestion(), RestoreView::calloutOf);
+        bind(tally, model.tally());
+        onAction(toOtherServer, model::chooseServer);
+        bind(
+                next,
+                Bindings.when(pick.visibleProperty())
                         .then(Messages.of("restore.chooseTarget"))
                         .otherwise(Messages.of("restore.back")));
-        next.setOnAction(event -> turnPage());
+        onAction(next, this::turnPage);
         Focus.pressOnEnter(pick, () -> review.isDisabled() ? next : review);
-        Controls.onAction(review, model.mayReview(), model::review);
+        onAction(review, model.mayReview(), model::review);
         NotGranted.because(model.denial(Feature.RESTORE), review);
         // While the target page has something to decide, this button is the main one, unless there is a suggestion.
         Observe.forLifeOf(
@@ -127,7 +128,7 @@ final class RestoreView extends View<RestoreViewModel> {
     /** The keyboard follows, so that the next Enter goes on and does not go back. */
     private void turnPage() {
         boolean forward = pick.isVisible();
-        model.pageProperty().set(forward ? RestoreViewModel.Page.TARGET : RestoreViewModel.Page.PICK);
+        model.page.set(forward ? RestoreViewModel.Page.TARGET : RestoreViewModel.Page.PICK);
         (forward ? target : pickTable).requestFocus();
     }
 

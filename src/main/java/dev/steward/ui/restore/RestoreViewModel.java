@@ -11,13 +11,11 @@ import dev.steward.restore.request.Permission;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.ui.connect.ConnectViewModel;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.objects.ObjectTree;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
+import dev.steward.ui.screen.ConnectedDialog;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * The wizard's first two steps: what to restore, and where to. The plan's dialog does the review, the run and the
  * result.
  */
-public final class RestoreViewModel extends DialogModel {
+public final class RestoreViewModel extends ConnectedDialog {
     public enum Page {
         PICK,
         TARGET
@@ -41,20 +39,20 @@ public final class RestoreViewModel extends DialogModel {
     /** An object, between what it needs and what depends on it. */
     public record Dependencies(List<ObjectId> needs, ObjectId object, List<ObjectId> dependents) {}
 
+    final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.PICK);
+    final ObjectTree tree = new ObjectTree();
+    final Loadable<Dependencies> dependencies = loadable();
+    final TargetViewModel target;
+
     private final RestoreWizard wizard;
-    private final ScreenContext context;
     private final Backup backup;
     private final Map<ObjectId, Presence> presence;
     private final List<BackupItem> items;
     private final ObjectId first;
     private final Runnable afterwards;
     private final DependencyGraph graph;
-    private final ObjectTree tree = new ObjectTree();
-    private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.PICK);
 
-    private final Loadable<SortedSet<ObjectId>> lacking;
-    private final Loadable<Dependencies> dependencies;
-    private final TargetViewModel target;
+    private final Loadable<SortedSet<ObjectId>> lacking = loadable();
     private final SuggestionViewModel suggestion;
 
     RestoreViewModel(
@@ -64,16 +62,14 @@ public final class RestoreViewModel extends DialogModel {
             Map<ObjectId, Presence> presence,
             ObjectId first,
             Runnable afterwards) {
+        super(wizard.context());
         this.wizard = wizard;
-        context = wizard.context();
         this.backup = backup;
         this.presence = presence;
         this.items = items;
         this.first = first;
         this.afterwards = afterwards;
         graph = new DependencyGraph(backup);
-        lacking = context.loadable();
-        dependencies = context.loadable();
         target = new TargetViewModel(context, wizard.scratch(), backup, items, presence, tree.tickedProperty());
         suggestion = new SuggestionViewModel(wizard, backup, presence, tree.tickedProperty(), afterwards, this::close);
         tree.tickedProperty()
@@ -82,17 +78,10 @@ public final class RestoreViewModel extends DialogModel {
                         needs -> needs.stream()
                                 .filter(id -> presence.get(id) == Presence.MISSING)
                                 .collect(toSet()))));
-        tree.rows()
-                .selectedProperty()
-                .map(row -> row.isObject() && !row.branch() ? row.id() : null)
-                .addListener((property, old, id) -> {
-                    if (id == null) {
-                        dependencies.clear();
-                    } else {
-                        dependencies.load(job -> new Dependencies(
-                                List.copyOf(graph.needs(id)), id, List.copyOf(graph.dependents(id, job))));
-                    }
-                });
+        dependencies.loadFor(
+                tree.rows().selectedProperty().map(row -> row.isObject() && !row.branch() ? row.id() : null),
+                (id, job) ->
+                        new Dependencies(List.copyOf(graph.needs(id)), id, List.copyOf(graph.dependents(id, job))));
         tree.show(items.stream()
                 .filter(item -> item.id().group() != ObjectId.Group.ACCESS)
                 .toList());
@@ -125,18 +114,6 @@ public final class RestoreViewModel extends DialogModel {
                 new ConnectViewModel(wizard.connecting().with(context.server().access()), other, null));
     }
 
-    public ObjectProperty<Page> pageProperty() {
-        return page;
-    }
-
-    public ObjectTree tree() {
-        return tree;
-    }
-
-    public Loadable<Dependencies> dependencies() {
-        return dependencies;
-    }
-
     public boolean isMissing(ObjectId id) {
         return presence.get(id) == Presence.MISSING;
     }
@@ -150,7 +127,7 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public BooleanProperty withNeedsProperty() {
-        return target.options().permission(Permission.DEPENDENCIES);
+        return target.options.permission(Permission.DEPENDENCIES);
     }
 
     /** How many objects are ticked, or why the target page does not allow a review yet. */
@@ -173,10 +150,6 @@ public final class RestoreViewModel extends DialogModel {
                 current -> target.hasLiveObjectInTheWay().map(inTheWay -> inTheWay && current == Page.TARGET));
     }
 
-    public TargetViewModel target() {
-        return target;
-    }
-
     /** Objects that are only missing from the server need no decision, so the user can skip the target page. */
     public ObservableValue<Boolean> mayReview() {
         return page.flatMap(current -> tree.tickedProperty()
@@ -184,19 +157,15 @@ public final class RestoreViewModel extends DialogModel {
                         .map(undecided -> !ticked.isEmpty() && !undecided)));
     }
 
-    public String denial(Feature feature) {
-        return context.denial(feature);
-    }
-
     public void review() {
-        wizard.review(backup, target.request(), target.options().current(), target.shard(), afterwards)
+        wizard.review(backup, target.request(), target.options.current(), target.shard(), afterwards)
                 .offer(offers())
                 .afterSuccess(this::close);
     }
 
     private RemedyOffers offers() {
         Runnable pick = () -> page.set(Page.PICK);
-        return target.options()
+        return target.options
                 .offers(this::review)
                 .or(target.fieldOffers().after(() -> page.set(Page.TARGET)))
                 .on(Action.EXCLUDE, pick)

@@ -30,8 +30,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /** Opens the restore wizard on one server, and holds what its pages need. */
-public record RestoreWizard(
-        ScreenContext context, PlanReviews reviews, Planner planner, Repairs repairs, ConnectContext connecting) {
+public record RestoreWizard(PlanReviews reviews, Planner planner, Repairs repairs, ConnectContext connecting) {
 
     public interface Planner {
         Plan plan(RestoreRequest request, Connection connection, Job job);
@@ -49,12 +48,12 @@ public record RestoreWizard(
             Map<ObjectId, Presence> presence,
             ObjectId first,
             Runnable afterwards) {
-        context.open(new RestoreViewModel(this, backup, items, presence, first, afterwards));
+        context().open(new RestoreViewModel(this, backup, items, presence, first, afterwards));
     }
 
     String titleFor(Backup backup) {
         return Messages.of(
-                "restore.restoreFromTo", backup.name(), context.connection().name());
+                "restore.restoreFromTo", backup.name(), context().connection().name());
     }
 
     /** Opens the review of a restore. The request is made in the background, so that the review shows a mistake in it. */
@@ -67,7 +66,7 @@ public record RestoreWizard(
                 job -> {
                     RestoreRequest made = request.get();
                     planned.set(made);
-                    return planner.plan(made, context.connection(), job);
+                    return planner.plan(made, context().connection(), job);
                 },
                 plan -> RestoreCommands.restore(reviews.source(), requireNonNull(planned.get()), shard),
                 afterwards);
@@ -75,7 +74,7 @@ public record RestoreWizard(
                 review,
                 reviews,
                 (plan, session) -> PipelineGaps.after(
-                        request.get(), plan, context.connection().tables(), scratch(), session));
+                        request.get(), plan, context().connection().tables(), scratch(), session));
         if (options.acceptsLoss()) {
             review.requireTickFor(Note.risk(Messages.of("restore.lossIsAccepted")));
         }
@@ -84,12 +83,15 @@ public record RestoreWizard(
 
     /** The same, with commands that name this backup. */
     public RestoreWizard from(BackupSource source) {
-        return new RestoreWizard(context, reviews.from(source), planner, repairs, connecting);
+        return new RestoreWizard(reviews.from(source), planner, repairs, connecting);
     }
 
     RestoreWizard on(Connection other) {
-        ScreenContext there = context.on(other);
-        return new RestoreWizard(there, reviews.on(there), planner, repairs, connecting);
+        return new RestoreWizard(reviews.on(context().on(other)), planner, repairs, connecting);
+    }
+
+    public ScreenContext context() {
+        return reviews.context();
     }
 
     public ScratchSpace scratch() {
@@ -97,6 +99,6 @@ public record RestoreWizard(
     }
 
     public RepairLauncher repairing() {
-        return new RepairLauncher(context, reviews, repairs);
+        return new RepairLauncher(reviews, repairs);
     }
 }

@@ -15,6 +15,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +26,7 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 
 /** What the restore does with the rows that the backup has of the ticked tables. */
-public final class RowChoice {
+public final class RowChoice extends ConnectedModel {
     public enum Mode {
         RESTORE,
         APPEND,
@@ -34,15 +35,20 @@ public final class RowChoice {
 
     public static final int ALL_SHARDS = 0;
 
-    private final ObjectProperty<IfPending> ifPending = new SimpleObjectProperty<>(IfPending.REFUSE);
-    private final ObservableValue<String> pending;
-    private final ObjectProperty<IfExpired> ifExpired = new SimpleObjectProperty<>(IfExpired.REFUSE);
+    final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
+    final ObjectProperty<Integer> shard = new SimpleObjectProperty<>(ALL_SHARDS);
+    final ObjectProperty<IfExpired> ifExpired = new SimpleObjectProperty<>(IfExpired.REFUSE);
+    final ObjectProperty<IfPending> ifPending = new SimpleObjectProperty<>(IfPending.REFUSE);
+
+    /** A line for each mutation; usually empty. */
+    final ObservableValue<String> pending;
+
+    /** The chosen partitions. Empty means all. */
+    final ObjectProperty<List<SavedPartition>> chosen = new SimpleObjectProperty<>(List.of());
+
     private final Backup backup;
-    private final ObjectProperty<Integer> shard = new SimpleObjectProperty<>(ALL_SHARDS);
-    private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
     private final ObservableValue<List<BackupItem>> tables;
-    private final Loadable<List<SavedPartition>> partitions;
-    private final ObjectProperty<List<SavedPartition>> chosen = new SimpleObjectProperty<>(List.of());
+    private final Loadable<List<SavedPartition>> partitions = loadable();
 
     RowChoice(
             ScreenContext context,
@@ -50,6 +56,7 @@ public final class RowChoice {
             Backup backup,
             List<BackupItem> items,
             ObservableValue<Set<ObjectId>> ticked) {
+        super(context);
         this.backup = backup;
         tables = ticked.map(ids -> items.stream()
                 .filter(item -> item.hasRows() && item.bytes() > 0 && ids.contains(item.id()))
@@ -59,7 +66,6 @@ public final class RowChoice {
                 .sorted()
                 .flatMap(id -> backup.pendingOf(id.table()).stream().map(mutation -> id + ": " + mutation.inWords()))
                 .collect(joining("\n")));
-        partitions = context.loadable();
         ticked.addListener((property, old, ids) -> {
             List<ObjectId> all = ids.stream().filter(ObjectId::isTable).limit(2).toList();
             chosen.set(List.of());
@@ -71,32 +77,11 @@ public final class RowChoice {
         });
     }
 
-    public ObjectProperty<Mode> modeProperty() {
-        return mode;
-    }
-
     /** Empty unless the backup is of several shards. */
     public List<Integer> shardChoices() {
         return backup.shards().size() < 2
                 ? List.of()
                 : Stream.concat(Stream.of(ALL_SHARDS), backup.shards().stream()).toList();
-    }
-
-    public ObjectProperty<Integer> shardProperty() {
-        return shard;
-    }
-
-    public ObjectProperty<IfExpired> ifExpiredProperty() {
-        return ifExpired;
-    }
-
-    public ObjectProperty<IfPending> ifPendingProperty() {
-        return ifPending;
-    }
-
-    /** A line for each mutation; usually empty. */
-    public ObservableValue<String> pending() {
-        return pending;
     }
 
     public ObservableValue<Boolean> anyInBackup() {
@@ -119,11 +104,6 @@ public final class RowChoice {
     /** The partitions to choose from. Empty unless exactly one table is ticked, and it has several. */
     public ObservableValue<List<SavedPartition>> partitions() {
         return partitions.map(all -> all.size() > 1 ? all : null).orElse(List.of());
-    }
-
-    /** The chosen partitions. Empty means all. */
-    public ObjectProperty<List<SavedPartition>> chosenProperty() {
-        return chosen;
     }
 
     /** The share of the backup that the chosen shard wrote, which must have these objects. */

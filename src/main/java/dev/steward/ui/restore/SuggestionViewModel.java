@@ -5,14 +5,12 @@ import dev.steward.repair.Suggestion;
 import dev.steward.repair.Suggestions;
 import dev.steward.restore.compare.Presence;
 import dev.steward.restore.request.RestoreRequest;
-import dev.steward.restore.undrop.Undrop;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
-import dev.steward.ui.command.Command;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.Map;
@@ -22,16 +20,15 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The gentlest way for the one table that is ticked in the wizard. */
-public final class SuggestionViewModel {
+public final class SuggestionViewModel extends ConnectedModel {
     /** A suggestion with its button. The denial says why the user's grants do not allow it, and is usually empty. */
     public record Offer(String reason, String label, String denial, Runnable action) {}
 
     private final RestoreWizard wizard;
-    private final ScreenContext context;
     private final Backup backup;
     private final Runnable afterwards;
     private final Runnable closeWizard;
-    private final Loadable<Optional<Suggestion>> suggestion;
+    private final Loadable<Optional<Suggestion>> suggestion = loadable();
 
     SuggestionViewModel(
             RestoreWizard wizard,
@@ -40,12 +37,11 @@ public final class SuggestionViewModel {
             ObservableValue<Set<ObjectId>> ticked,
             Runnable afterwards,
             Runnable closeWizard) {
+        super(wizard.context());
         this.wizard = wizard;
         this.backup = backup;
         this.afterwards = afterwards;
         this.closeWizard = closeWizard;
-        context = wizard.context();
-        suggestion = context.loadable();
         ticked.addListener((property, old, ids) -> {
             List<ObjectId> tables =
                     ids.stream().filter(ObjectId::isTable).limit(2).toList();
@@ -69,8 +65,8 @@ public final class SuggestionViewModel {
             return new Offer(
                     way.reason(),
                     Messages.of("emergencies.undrop"),
-                    context.denial(Feature.UNDROP),
-                    () -> undrop(undrop.table()));
+                    denial(Feature.UNDROP),
+                    () -> wizard.reviews().undrop(undrop.table(), afterwards).afterSuccess(closeWizard));
         }
         if (way instanceof Suggestion.AppendRows append) {
             int partitions = append.request().partitions().size();
@@ -79,14 +75,14 @@ public final class SuggestionViewModel {
                     partitions == 0
                             ? Messages.of("restore.appendRows")
                             : Messages.of("restore.restorePartitions", Messages.count("noun.partition", partitions)),
-                    context.denial(Feature.RESTORE),
+                    denial(Feature.RESTORE),
                     () -> review(append.request()));
         }
         if (way instanceof Suggestion.Replace replace) {
             return new Offer(
                     way.reason(),
                     Messages.of("restore.replace"),
-                    context.denial(Feature.REPLACE),
+                    denial(Feature.REPLACE),
                     () -> review(replace.request()));
         }
         TableName table = ((Suggestion.RepairRows) way).table();
@@ -94,18 +90,6 @@ public final class SuggestionViewModel {
             closeWizard.run();
             wizard.repairing().repair(table, backup, afterwards);
         });
-    }
-
-    private void undrop(TableName table) {
-        String verb = Messages.of("tables.undropVerb");
-        wizard.reviews()
-                .open(
-                        verb,
-                        verb,
-                        job -> Undrop.table(table, context.server(), job),
-                        plan -> Command.of("undrop", table),
-                        afterwards)
-                .afterSuccess(closeWizard);
     }
 
     /** The wizard's form has no part in this request, so a choice of a refusal changes the request itself. */

@@ -10,13 +10,11 @@ import dev.steward.ui.cluster.ClusterForm;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
-import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
-import javafx.beans.InvalidationListener;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
@@ -129,8 +127,8 @@ final class TargetView extends View<TargetViewModel> {
     @FXML
     private VBox credentials;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         naming.offer(
                 List.of(NameChoice.Naming.values()),
                 how -> switch (how) {
@@ -138,29 +136,29 @@ final class TargetView extends View<TargetViewModel> {
                     case TABLE -> Messages.of("target.newNameTitle");
                     case DATABASE -> Messages.of("target.anotherDatabase");
                 },
-                model.names().namingProperty());
-        Visibility.when(newName, model.names().namingProperty().isNotEqualTo(NameChoice.Naming.SAME));
-        newName.textProperty().bindBidirectional(model.names().newNameProperty());
-        OptionForm options = model.options();
-        replace.selectedProperty().bindBidirectional(options.replaceProperty());
-        acceptLoss.selectedProperty().bindBidirectional(options.permission(Permission.LOSS));
-        withAccounts.selectedProperty().bindBidirectional(options.permission(Permission.ACCOUNTS));
-        startStreams.selectedProperty().bindBidirectional(options.permission(Permission.STREAMS));
-        noFingerprint.selectedProperty().bindBidirectional(options.permission(Permission.NO_FINGERPRINT));
-        Focus.follow(page, model.focus(), this::reveal);
-        bindRows(model.rows());
+                model.names.naming);
+        Visibility.when(newName, model.names.naming.isNotEqualTo(NameChoice.Naming.SAME));
+        bindBothWays(newName, model.names.newName);
+        OptionForm options = model.options;
+        bindBothWays(replace, options.replace);
+        bindBothWays(acceptLoss, options.permission(Permission.LOSS));
+        bindBothWays(withAccounts, options.permission(Permission.ACCOUNTS));
+        bindBothWays(startStreams, options.permission(Permission.STREAMS));
+        bindBothWays(noFingerprint, options.permission(Permission.NO_FINGERPRINT));
+        Focus.follow(page, model.focus, this::reveal);
+        bindRows(model.rows);
         replacing.disableProperty().bind(replace.selectedProperty().not());
         liveRows.offer(
                 List.of(IfNoRows.KEEP_LIVE_ROWS, IfNoRows.EMPTY),
                 rows -> rows == IfNoRows.KEEP_LIVE_ROWS
                         ? Messages.of("target.carryThemOver")
                         : Messages.of("target.startEmpty"),
-                options.ifNoRowsProperty());
+                options.ifNoRows);
         engines.getItems().setAll(model.engineChoices());
-        engines.valueProperty().bindBidirectional(model.enginesProperty());
-        bindCluster(model.cluster());
+        engines.valueProperty().bindBidirectional(model.engines);
+        bindCluster(model.cluster);
         Visibility.when(definerField, model.anyHasDefiner());
-        definer.textProperty().bindBidirectional(model.definerProperty());
+        bindBothWays(definer, model.definer);
         Controls.fill(credentials, model.credentials(), TargetView::fieldFor);
     }
 
@@ -196,9 +194,9 @@ final class TargetView extends View<TargetViewModel> {
                 how -> how == TargetViewModel.Route.EACH_NODE
                         ? Messages.of("cluster.eachNode")
                         : Messages.of("cluster.throughKeeper"),
-                model.routeProperty());
+                model.route);
         Visibility.when(addressField, model.restoresEachNode());
-        addresses.textProperty().bindBidirectional(form.addressesProperty());
+        bindBothWays(addresses, form.addressesProperty());
     }
 
     private void bindRows(RowChoice rows) {
@@ -210,8 +208,8 @@ final class TargetView extends View<TargetViewModel> {
                     case APPEND -> Messages.of("target.appendToLiveTable");
                     case LEAVE -> Messages.of("target.definitionsOnly");
                 },
-                rows.modeProperty());
-        rowExtent.textProperty().bind(rows.extent());
+                rows.mode);
+        bind(rowExtent, rows.extent());
         Visibility.when(
                 shardRow,
                 model.restoresEachNode().map(all -> !all && !rows.shardChoices().isEmpty()));
@@ -219,16 +217,16 @@ final class TargetView extends View<TargetViewModel> {
         shard.setConverter(Controls.naming(number -> number == RowChoice.ALL_SHARDS
                 ? Messages.of("target.allShards")
                 : Messages.of("target.shard", number)));
-        shard.valueProperty().bindBidirectional(rows.shardProperty());
-        Visibility.when(pendingPanel, rows.pending().map(mutations -> !mutations.isEmpty()));
+        shard.valueProperty().bindBidirectional(rows.shard);
+        Visibility.when(pendingPanel, rows.pending.map(mutations -> !mutations.isEmpty()));
         pendingPanel.disableProperty().bind(rowOptions.disableProperty());
-        pendingMutations.textProperty().bind(rows.pending());
+        bind(pendingMutations, rows.pending);
         pending.offer(
                 List.of(IfPending.SKIP, IfPending.APPLY),
                 choice -> choice == IfPending.SKIP
                         ? Messages.of("target.skipPending")
                         : Messages.of("target.applyPending"),
-                rows.ifPendingProperty());
+                rows.ifPending);
         Visibility.when(expiryRow, model.anyHasTtl());
         expiryRow.disableProperty().bind(rowOptions.disableProperty());
         expired.offer(
@@ -238,31 +236,25 @@ final class TargetView extends View<TargetViewModel> {
                     case REMOVE_TTL -> Messages.of("target.keepWithoutTtls");
                     case DROP_ROWS -> Messages.of("target.letTtlRemoveThem");
                 },
-                rows.ifExpiredProperty());
-        rowOptions.disableProperty().bind(rows.modeProperty().isEqualTo(RowChoice.Mode.LEAVE));
+                rows.ifExpired);
+        rowOptions.disableProperty().bind(rows.mode.isEqualTo(RowChoice.Mode.LEAVE));
         replacePanel
                 .disableProperty()
-                .bind(rows.modeProperty().isEqualTo(RowChoice.Mode.APPEND).and(rowPanel.visibleProperty()));
-        liveRowsCaption
-                .textProperty()
-                .bind(rows.bringsRows()
+                .bind(rows.mode.isEqualTo(RowChoice.Mode.APPEND).and(rowPanel.visibleProperty()));
+        bind(
+                liveRowsCaption,
+                rows.bringsRows()
                         .map(some -> some ? Messages.of("target.itsRowsIfBackup") : Messages.of("target.itsRows")));
         Visibility.whenAny(partitions, rows.partitions());
         partitions.setConverter(
                 Controls.naming(partition -> (partition.label().isEmpty() ? partition.partition() : partition.label())
                         + " (" + SavedPartition.sizeInWords(List.of(partition)) + ")"));
-        Observe.forLifeOf(partitions, rows.partitions(), all -> {
-            partitions.getCheckModel().clearChecks();
-            partitions.getItems().setAll(all);
-        });
-        partitions.getCheckModel().getCheckedItems().addListener((InvalidationListener) changed ->
-                rows.chosenProperty().set(List.copyOf(partitions.getCheckModel().getCheckedItems())));
+        Controls.bindTicks(partitions, rows.partitions(), rows.chosen);
         partitions
                 .titleProperty()
-                .bind(rows.chosenProperty()
-                        .map(chosen -> chosen.isEmpty()
-                                ? Messages.of("target.allPartitions")
-                                : Messages.count("noun.partition", chosen.size())));
+                .bind(rows.chosen.map(chosen -> chosen.isEmpty()
+                        ? Messages.of("target.allPartitions")
+                        : Messages.count("noun.partition", chosen.size())));
     }
 
     private static Node fieldFor(TargetViewModel.MissingCredential credential) {

@@ -26,6 +26,7 @@ import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.restore.NameChoice.Naming;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Locale;
@@ -46,7 +47,7 @@ import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 
 /** The wizard's target page: the names to restore under, and what happens to objects that already exist. */
-public final class TargetViewModel {
+public final class TargetViewModel extends ConnectedModel {
     /** How the statements reach the nodes of a cluster. */
     public enum Route {
         EACH_NODE,
@@ -68,21 +69,22 @@ public final class TargetViewModel {
 
     public static final String AS_THEY_ARE = Messages.of("target.asInBackup");
 
+    final NameChoice names;
+    final RowChoice rows;
+    final OptionForm options;
+    final FocusRequest<Input> focus = new FocusRequest<>();
+    final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
+    final ClusterForm cluster;
+    final ObjectProperty<Route> route = new SimpleObjectProperty<>(Route.EACH_NODE);
+    final StringProperty definer = new SimpleStringProperty("");
+
     private final Backup backup;
     private final Map<ObjectId, Presence> presence;
     private final ObservableValue<Set<ObjectId>> ticked;
-    private final NameChoice names;
 
-    private final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
-    private final ObjectProperty<Route> route = new SimpleObjectProperty<>(Route.EACH_NODE);
-    private final StringProperty definer = new SimpleStringProperty("");
-    private final FocusRequest<Input> focus = new FocusRequest<>();
     private final BooleanProperty definerAsked = new SimpleBooleanProperty();
-    private final RowChoice rows;
-    private final OptionForm options;
-    private final Loadable<List<Definition>> definitions;
-    private final ClusterForm cluster;
-    private final Loadable<List<MissingCredential>> credentials;
+    private final Loadable<List<Definition>> definitions = loadable();
+    private final Loadable<List<MissingCredential>> credentials = loadable();
     private final BooleanBinding inTheWay;
     private boolean credentialsAsked;
 
@@ -93,6 +95,7 @@ public final class TargetViewModel {
             List<BackupItem> items,
             Map<ObjectId, Presence> presence,
             ObservableValue<Set<ObjectId>> ticked) {
+        super(context);
         this.backup = backup;
         this.presence = presence;
         this.ticked = ticked;
@@ -100,15 +103,8 @@ public final class TargetViewModel {
         names = new NameChoice(ticked);
         options = new OptionForm(rows);
         inTheWay = Bindings.createBooleanBinding(
-                this::isLiveObjectInTheWay,
-                ticked,
-                names.namingProperty(),
-                options.replaceProperty(),
-                rows.modeProperty(),
-                rows.chosenProperty());
+                this::isLiveObjectInTheWay, ticked, names.naming, options.replace, rows.mode, rows.chosen);
         cluster = new ClusterForm(context, ClusterForm.Typed.NOTHING);
-        credentials = context.loadable();
-        definitions = context.loadable();
         cluster.clusters()
                 .addListener((property, old, own) -> backup.cluster()
                         .map(SavedCluster::name)
@@ -128,39 +124,11 @@ public final class TargetViewModel {
         });
     }
 
-    public NameChoice names() {
-        return names;
-    }
-
-    public RowChoice rows() {
-        return rows;
-    }
-
-    public OptionForm options() {
-        return options;
-    }
-
-    public FocusRequest<Input> focus() {
-        return focus;
-    }
-
     public List<String> engineChoices() {
         return Stream.concat(
                         Stream.of(AS_THEY_ARE),
                         Stream.of(TableEngine.Family.values()).map(family -> Words.capitalized(family.name())))
                 .toList();
-    }
-
-    public ObjectProperty<String> enginesProperty() {
-        return engines;
-    }
-
-    public ClusterForm cluster() {
-        return cluster;
-    }
-
-    public ObjectProperty<Route> routeProperty() {
-        return route;
     }
 
     /** Whether Steward connects to every node, each of which then gets its own shard. */
@@ -174,10 +142,6 @@ public final class TargetViewModel {
 
     public ObservableValue<Boolean> anyHasDefiner() {
         return definerAsked.flatMap(asked -> anyHas("DEFINER = ").map(any -> any || asked));
-    }
-
-    public StringProperty definerProperty() {
-        return definer;
     }
 
     public ObservableValue<List<MissingCredential>> credentials() {
@@ -223,9 +187,7 @@ public final class TargetViewModel {
     }
 
     int shard() {
-        return restoresEachNode().getValue()
-                ? RowChoice.ALL_SHARDS
-                : rows.shardProperty().get();
+        return restoresEachNode().getValue() ? RowChoice.ALL_SHARDS : rows.shard.get();
     }
 
     /** Takes the form as it stands. A mistake in it is thrown by the supplier, so that the review shows the mistake. */
@@ -265,7 +227,7 @@ public final class TargetViewModel {
     private boolean isLiveObjectInTheWay() {
         RestoreOptions current = options.current();
         boolean comparesRows = !current.schemaOnly() && rows.chosenIds().isEmpty();
-        return names.namingProperty().get() == Naming.SAME
+        return names.naming.get() == Naming.SAME
                 && current.ifExists() == RestoreOptions.IfExists.REFUSE
                 && ticked.getValue().stream()
                         .map(presence::get)
@@ -274,7 +236,7 @@ public final class TargetViewModel {
     }
 
     private void askForName(Naming how) {
-        names.namingProperty().set(how);
+        names.naming.set(how);
         focus.send(Input.NEW_NAME);
     }
 

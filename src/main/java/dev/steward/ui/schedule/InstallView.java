@@ -45,12 +45,11 @@ final class InstallView extends View<InstallViewModel> {
     @FXML
     private Button install;
 
-    @FXML
-    void initialize() {
-        ObservableValue<InstallViewModel.@Nullable Review> review =
-                model.review().valueProperty();
+    @Override
+    protected void bindControls() {
+        ObservableValue<InstallViewModel.@Nullable Review> review = model.review.valueProperty();
         ObservableValue<InstallPlan> plan = review.map(InstallViewModel.Review::plan);
-        checking.follow(model.review());
+        checking.follow(model.review);
         Controls.fill(
                 checks,
                 plan.map(InstallPlan::checks),
@@ -58,23 +57,23 @@ final class InstallView extends View<InstallViewModel> {
                         ? new Callout(check.note().text(), Tone.SUCCESS)
                         : Callout.of(check.note()));
         Visibility.when(checks.getParent(), checks.visibleProperty());
-        copy.setOnAction(event -> model.copy());
-        entryCaption
-                .textProperty()
-                .bind(plan.map(shown ->
+        onAction(copy, model::copy);
+        bind(
+                entryCaption,
+                plan.map(shown ->
                         Messages.of("install.entryIn", shown.scheduler().name())));
-        entry.textProperty().bind(plan.map(shown -> shown.scheduler().entry().strip()));
-        limit.textProperty().bind(plan.map(shown -> shown.scheduler().limit()));
+        bind(entry, plan.map(shown -> shown.scheduler().entry().strip()));
+        bind(limit, plan.map(shown -> shown.scheduler().limit()));
         Visibility.when(uninstall, review.map(shown -> shown.installation().isInstalled()));
-        uninstall.setOnAction(event -> model.uninstall());
+        onAction(uninstall, model::uninstall);
         Visibility.when(
                 checkAgain, plan.map(shown -> shown.checks().stream().anyMatch(check -> check.failure() != null)));
-        checkAgain.setOnAction(event -> model.review().retry());
-        install.textProperty().bind(review.map(InstallView::verbOf).orElse(Messages.of("install.install")));
-        install.disableProperty().bind(model.review().valueProperty().isNull());
+        onAction(checkAgain, model.review::retry);
+        bind(install, review.map(InstallView::verbOf).orElse(Messages.of("install.install")));
+
         install.defaultButtonProperty()
                 .bind(plan.map(shown -> shown.refusal().isEmpty()).orElse(false));
-        install.setOnAction(event -> model.install());
+        onAction(install, model.review.loaded(), model::install);
     }
 
     private static String verbOf(InstallViewModel.Review review) {

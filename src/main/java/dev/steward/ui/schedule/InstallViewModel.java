@@ -7,28 +7,27 @@ import dev.steward.protect.schedule.InstallPlan;
 import dev.steward.protect.schedule.Installation;
 import dev.steward.protect.schedule.Installer;
 import dev.steward.ui.command.Command;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.function.Supplier;
 import javafx.beans.value.ObservableValue;
 
 /** Tries each schedule as the system's scheduler would run it, and installs or removes Steward's entry there. */
-public final class InstallViewModel extends DialogModel {
+public final class InstallViewModel extends ConnectedDialog {
     /** How things stand, and what installing would do. */
     public record Review(Installation installation, InstallPlan plan) {}
 
-    private final ScreenContext context;
+    final Loadable<Review> review = untilDismissed(loadable());
+
     private final Supplier<Installer> installer;
     private final Runnable afterwards;
-    private final Loadable<Review> review;
 
     InstallViewModel(ScreenContext context, Supplier<Installer> installer, Runnable afterwards) {
-        this.context = context;
+        super(context);
         this.installer = installer;
         this.afterwards = afterwards;
-        review = untilDismissed(context.loadable());
         runs(() -> Command.of("schedule install")
                 .flag(
                         "--force",
@@ -40,10 +39,6 @@ public final class InstallViewModel extends DialogModel {
     @Override
     public ObservableValue<Boolean> commandReady() {
         return review.loaded();
-    }
-
-    public Loadable<Review> review() {
-        return review;
     }
 
     /** The findings name files that the user may want to paste. */
@@ -72,9 +67,11 @@ public final class InstallViewModel extends DialogModel {
 
     private void change(String title, Work<String> work) {
         close();
-        context.jobs().start(title, work, outcome -> outcome, outcome -> afterwards.run(), failure -> {
-            afterwards.run();
-            context.dialogs().showFailure(Messages.of("install.failed"), failure);
-        });
+        jobs.start(
+                title,
+                work,
+                outcome -> outcome,
+                outcome -> afterwards.run(),
+                context.showing(Messages.of("install.failed"), afterwards));
     }
 }

@@ -20,12 +20,15 @@ public final class OptionsForm {
     /** The digits by which megabytes and bytes differ. */
     private static final int MEGA = 6;
 
-    private final RetentionForm retention;
-    private final StringProperty bandwidth;
-    private final StringProperty rehearsalDays;
-    private final BooleanProperty webhook;
-    private final StringProperty url = new SimpleStringProperty("");
-    private final StringProperty failureUrl = new SimpleStringProperty("");
+    final RetentionForm retention;
+    final StringProperty rehearsalDays;
+    final BooleanProperty webhook;
+    final StringProperty url = new SimpleStringProperty("");
+    final StringProperty failureUrl = new SimpleStringProperty("");
+
+    /** In MB per second. */
+    final StringProperty bandwidth;
+
     private final KeychainSecrets kept;
 
     OptionsForm(RunOptions start) {
@@ -39,31 +42,6 @@ public final class OptionsForm {
         rehearsalDays = RetentionForm.fieldOf(start.rehearsalDays());
         webhook = new SimpleBooleanProperty(start.webhook());
         kept = start.kept();
-    }
-
-    public RetentionForm retention() {
-        return retention;
-    }
-
-    /** In MB per second. */
-    public StringProperty bandwidthProperty() {
-        return bandwidth;
-    }
-
-    public StringProperty rehearsalDaysProperty() {
-        return rehearsalDays;
-    }
-
-    public BooleanProperty webhookProperty() {
-        return webhook;
-    }
-
-    public StringProperty urlProperty() {
-        return url;
-    }
-
-    public StringProperty failureUrlProperty() {
-        return failureUrl;
     }
 
     /** Whether the keychain has this kind of URL, so that its field may stay empty. */

@@ -144,35 +144,33 @@ final class ScheduleEditorView extends View<ScheduleEditorViewModel> {
     @FXML
     private Button save;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         title.setText(
                 model.isNew()
                         ? Messages.of("scheduleEditor.newSchedule")
-                        : Messages.of(
-                                "scheduleEditor.scheduleNamed",
-                                model.nameProperty().get()));
+                        : Messages.of("scheduleEditor.scheduleNamed", model.name.get()));
         Visibility.when(nameField, model.isNew());
-        scheduleName.textProperty().bindBidirectional(model.nameProperty());
+        bindBothWays(scheduleName, model.name);
         bindBackup(model.backup());
-        bindTimetable(model.timetable());
-        bindOptions(model.options());
-        problem.failureProperty().bind(model.saving().failureProperty());
-        save.disableProperty().bind(model.saving().loadingProperty());
-        save.setOnAction(event -> model.save());
+        bindTimetable(model.timetable);
+        bindOptions(model.options);
+        bind(problem, model.saving.failureProperty());
+        save.disableProperty().bind(model.saving.loadingProperty());
+        onAction(save, model::save);
     }
 
     private void bindBackup(ObservableValue<ScheduledBackup> backup) {
         Tone.ACCENT.applyTo(summaryIcon);
-        objects.textProperty().bind(backup.map(chosen -> Words.listed(chosen.objects(), chosen.traits())));
-        route.textProperty().bind(backup.map(ScheduleWords::routeOf));
+        bind(objects, backup.map(chosen -> Words.listed(chosen.objects(), chosen.traits())));
+        bind(route, backup.map(ScheduleWords::routeOf));
         Stream.of(objects, route).forEach(Tooltips::whenClipped);
         Visibility.when(noRows, backup.map(chosen -> chosen.rows() == null));
         Visibility.when(incremental, noRows.visibleProperty().not());
-        incremental.selectedProperty().bindBidirectional(model.incrementalProperty());
+        bindBothWays(incremental, model.incremental);
         Visibility.when(laterTables, model.asksAboutLaterTables());
-        laterTables.selectedProperty().bindBidirectional(model.laterTablesProperty());
-        changeBackup.setOnAction(event -> model.changeBackup());
+        bindBothWays(laterTables, model.laterTables);
+        onAction(changeBackup, model::changeBackup);
         NotGranted.because(
                 model.canChangeBackup()
                         ? ""
@@ -183,7 +181,7 @@ final class ScheduleEditorView extends View<ScheduleEditorViewModel> {
     }
 
     private void bindTimetable(TimetableForm form) {
-        modes.offer(List.of(TimetableForm.Mode.values()), ScheduleEditorView::titleOf, form.modeProperty());
+        modes.offer(List.of(TimetableForm.Mode.values()), ScheduleEditorView::titleOf, form.mode);
         showIn(form, weekdayField, TimetableForm.Mode.WEEKLY);
         showIn(form, monthDayField, TimetableForm.Mode.MONTHLY);
         showIn(form, minuteField, TimetableForm.Mode.HOURLY);
@@ -191,41 +189,40 @@ final class ScheduleEditorView extends View<ScheduleEditorViewModel> {
         showIn(form, cronField, TimetableForm.Mode.CRON);
         weekday.getItems().setAll(DayOfWeek.values());
         weekday.setConverter(Controls.naming(day -> Words.capitalized(day.name())));
-        weekday.valueProperty().bindBidirectional(form.weekdayProperty());
+        weekday.valueProperty().bindBidirectional(form.weekday);
         monthDay.getItems()
                 .setAll(IntStream.rangeClosed(1, Preset.LAST_MONTHLY_DAY)
                         .boxed()
                         .toList());
-        monthDay.valueProperty().bindBidirectional(form.monthDayProperty());
-        minute.textProperty().bindBidirectional(form.minuteProperty());
-        time.textProperty().bindBidirectional(form.timeProperty());
-        cron.textProperty().bindBidirectional(form.cronProperty());
-        zone.textProperty().bindBidirectional(form.zoneProperty());
-        Visibility.text(nextRuns, model.nextRuns().map(runs -> String.join("\n", runs)));
-        Visibility.text(timeMistake, model.nextRuns().failureProperty().map(Failure::getMessage));
+        monthDay.valueProperty().bindBidirectional(form.monthDay);
+        bindBothWays(minute, form.minute);
+        bindBothWays(time, form.time);
+        bindBothWays(cron, form.cron);
+        bindBothWays(zone, form.zone);
+        Visibility.text(nextRuns, model.nextRuns.map(runs -> String.join("\n", runs)));
+        Visibility.text(timeMistake, model.nextRuns.failureProperty().map(Failure::getMessage));
     }
 
     private void bindOptions(OptionsForm form) {
-        keepCount.textProperty().bindBidirectional(form.retention().count());
-        keepDays.textProperty().bindBidirectional(form.retention().days());
-        keepWeeks.textProperty().bindBidirectional(form.retention().weeks());
-        keepMonths.textProperty().bindBidirectional(form.retention().months());
-        rehearsalDays.textProperty().bindBidirectional(form.rehearsalDaysProperty());
-        bandwidth.textProperty().bindBidirectional(form.bandwidthProperty());
-        webhook.selectedProperty().bindBidirectional(form.webhookProperty());
-        Visibility.when(
-                webhookFields,
-                model.hasKeychain().flatMap(has -> form.webhookProperty().map(wanted -> wanted && has)));
-        webhookAdvice.textProperty().bind(model.webhookAdvice());
+        bindBothWays(keepCount, form.retention.count());
+        bindBothWays(keepDays, form.retention.days());
+        bindBothWays(keepWeeks, form.retention.weeks());
+        bindBothWays(keepMonths, form.retention.months());
+        bindBothWays(rehearsalDays, form.rehearsalDays);
+        bindBothWays(bandwidth, form.bandwidth);
+        bindBothWays(webhook, form.webhook);
+        Visibility.onceShown(
+                webhookFields, model.hasKeychain().flatMap(has -> form.webhook.map(wanted -> wanted && has)));
+        bind(webhookAdvice, model.webhookAdvice());
         Visibility.when(
                 webhookAdvice,
                 webhook.selectedProperty().and(webhookFields.visibleProperty().not()));
-        webhookUrl.textProperty().bindBidirectional(form.urlProperty());
+        bindBothWays(webhookUrl, form.url);
         webhookUrl.setPromptText(
                 form.isKept(Webhook.URL)
                         ? Messages.of("scheduleEditor.inKeychain")
                         : Messages.of("scheduleEditor.goesIntoKeychain"));
-        failureUrl.textProperty().bindBidirectional(form.failureUrlProperty());
+        bindBothWays(failureUrl, form.failureUrl);
         failureUrl.setPromptText(
                 form.isKept(Webhook.FAILURE_URL)
                         ? Messages.of("scheduleEditor.inKeychain")
@@ -233,7 +230,7 @@ final class ScheduleEditorView extends View<ScheduleEditorViewModel> {
     }
 
     private static void showIn(TimetableForm form, Node field, TimetableForm.Mode... shown) {
-        Visibility.when(field, form.modeProperty().map(List.of(shown)::contains));
+        Visibility.onceShown(field, form.mode.map(List.of(shown)::contains));
     }
 
     private static String titleOf(TimetableForm.Mode mode) {

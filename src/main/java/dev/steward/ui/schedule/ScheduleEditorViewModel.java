@@ -11,9 +11,9 @@ import dev.steward.protect.schedule.Timetable;
 import dev.steward.protect.schedule.Webhook;
 import dev.steward.ui.command.BackupCommands;
 import dev.steward.ui.command.Command;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedDialog;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -30,24 +30,28 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Asks when a schedule runs and what it keeps, and saves it. */
-public final class ScheduleEditorViewModel extends DialogModel {
+public final class ScheduleEditorViewModel extends ConnectedDialog {
     private static final int RUNS_SHOWN = 3;
     private static final RunOptions USUAL =
             new RunOptions(new Retention(7, 0, 4, 6), 0, 0, false, KeychainSecrets.NONE);
 
-    private final ScreenContext context;
+    final BooleanProperty laterTables = new SimpleBooleanProperty();
+    final BooleanProperty incremental;
+    final TimetableForm timetable;
+    final OptionsForm options;
+    final Loadable<Schedule> saving = untilDismissed(loadable());
+
+    /** A saved schedule keeps its name, which its backups bear too. */
+    final StringProperty name;
+
+    /** Fails while the timetable has a mistake. */
+    final Loadable<List<String>> nextRuns = loadable();
+
     private final ScheduleContext features;
     private final BackupsPage page;
     private final @Nullable Schedule former;
     private final ObjectProperty<BackupChoice> choice = new SimpleObjectProperty<>();
-    private final BooleanProperty laterTables = new SimpleBooleanProperty();
-    private final BooleanProperty incremental;
-    private final StringProperty name;
-    private final TimetableForm timetable;
-    private final OptionsForm options;
-    private final Loadable<List<String>> nextRuns;
     private final Loadable<Boolean> keychain;
-    private final Loadable<Schedule> saving;
 
     /** @param former null for a new schedule */
     ScheduleEditorViewModel(
@@ -58,7 +62,7 @@ public final class ScheduleEditorViewModel extends DialogModel {
             BackupChoice start,
             String suggestedName,
             Consumer<Schedule> saved) {
-        this.context = context;
+        super(context);
         this.features = features;
         this.page = page;
         this.former = former;
@@ -69,9 +73,7 @@ public final class ScheduleEditorViewModel extends DialogModel {
         timetable = new TimetableForm(
                 former == null ? new Timetable("30 2 * * *", ZoneId.systemDefault()) : former.timetable());
         options = new OptionsForm(former == null ? USUAL : former.options());
-        nextRuns = context.loadable();
-        keychain = Loadable.checking(context.jobs(), features.profiles()::requireKeychain);
-        saving = untilDismissed(context.loadable());
+        keychain = Loadable.checking(jobs, features.profiles()::requireKeychain);
         take(start);
         runs(this::asCommand);
 
@@ -85,11 +87,6 @@ public final class ScheduleEditorViewModel extends DialogModel {
 
     public boolean isNew() {
         return former == null;
-    }
-
-    /** A saved schedule keeps its name, which its backups bear too. */
-    public StringProperty nameProperty() {
-        return name;
     }
 
     public ObservableValue<ScheduledBackup> backup() {
@@ -110,27 +107,6 @@ public final class ScheduleEditorViewModel extends DialogModel {
         return choice.map(BackupChoice::leavesLaterTablesOpen);
     }
 
-    public BooleanProperty laterTablesProperty() {
-        return laterTables;
-    }
-
-    public BooleanProperty incrementalProperty() {
-        return incremental;
-    }
-
-    public TimetableForm timetable() {
-        return timetable;
-    }
-
-    public OptionsForm options() {
-        return options;
-    }
-
-    /** Fails while the timetable has a mistake. */
-    public Loadable<List<String>> nextRuns() {
-        return nextRuns;
-    }
-
     public ObservableValue<Boolean> hasKeychain() {
         return keychain.orElse(false);
     }
@@ -144,23 +120,19 @@ public final class ScheduleEditorViewModel extends DialogModel {
                 features.schedules().secretsFolder()));
     }
 
-    public Loadable<Schedule> saving() {
-        return saving;
-    }
-
     public void save() {
         String typedName = name.get().strip();
         ScheduledBackup backup = backup().getValue();
         Supplier<Timetable> when = timetable.entered();
         Supplier<RunOptions> how = options.entered();
         Supplier<Webhook> urls = options.enteredWebhook();
-        boolean needsUrl = options.webhookProperty().get()
+        boolean needsUrl = options.webhook.get()
                 && hasKeychain().getValue()
                 && !options.isKept(Webhook.URL)
                 && (former == null || !former.options().webhook());
         Schedules schedules = features.schedules();
         saving.load(job -> {
-            Instant now = context.clock().instant();
+            Instant now = clock().instant();
             // Read again, because it may have been paused or removed while the dialog was open.
             Schedule base = former == null
                     ? Schedule.fresh(typedName, backup, when.get(), how.get(), now)
@@ -208,7 +180,7 @@ public final class ScheduleEditorViewModel extends DialogModel {
         Supplier<Timetable> entered = timetable.entered();
         nextRuns.update(job -> {
             Timetable times = entered.get();
-            Instant now = context.clock().instant();
+            Instant now = clock().instant();
             return times.upcoming(now, RUNS_SHOWN).stream()
                     .map(run -> ScheduleWords.runAt(run, times, now))
                     .toList();

@@ -4,6 +4,7 @@ import dev.steward.journal.Note;
 import dev.steward.protect.schedule.Run;
 import dev.steward.protect.schedule.ScheduledBackup;
 import dev.steward.protect.schedule.Timetable;
+import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
 import dev.steward.ui.model.Messages;
@@ -29,6 +30,17 @@ public final class ScheduleWords {
     /** "From prod into /srv/backups" */
     static String routeOf(ScheduledBackup backup) {
         return Messages.of("schedules.route", backup.server(), backup.destination());
+    }
+
+    /** How many of the runs that have ended succeeded. Empty if none has ended. */
+    static String tallyOf(List<Run> runs) {
+        long ended = runs.stream()
+                .filter(run -> run.outcome() != Run.Outcome.RUNNING)
+                .count();
+        long succeeded = runs.stream().filter(Run::isOk).count();
+        return ended == 0
+                ? ""
+                : Messages.of("schedules.runTally", Amounts.number(succeeded), Messages.count("noun.run", ended));
     }
 
     static List<Note> notesOn(Run run) {

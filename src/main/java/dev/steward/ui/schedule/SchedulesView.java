@@ -123,13 +123,13 @@ final class SchedulesView extends View<SchedulesViewModel> {
     @FXML
     private Button setUp;
 
-    @FXML
-    void initialize() {
-        damage.failureProperty().bind(model.damage());
-        listing.follow(model.all());
+    @Override
+    protected void bindControls() {
+        bind(damage, model.damage());
+        listing.follow(model.all);
         Visibility.when(none, model.schedules().rows().map(List::isEmpty));
         Visibility.when(split, none.visibleProperty().not());
-        addFirst.setOnAction(event -> model.add());
+        onAction(addFirst, model::add);
         scheduleList.setCellFactory(list -> Cells.inList(ScheduleCards::cardOf));
         RowBindings.bind(scheduleList, model.schedules());
         bindDetail(model.schedules().selectedProperty());
@@ -148,30 +148,18 @@ final class SchedulesView extends View<SchedulesViewModel> {
 
     private void bindDetail(ObservableValue<@Nullable ScheduleStatus> selected) {
         detail.visibleProperty().bind(selected.map(any -> true).orElse(false));
-        scheduleTitle
-                .textProperty()
-                .bind(selected.map(status -> status.schedule().name()));
+        bind(scheduleTitle, selected.map(status -> status.schedule().name()));
         ObservableValue<Boolean> paused =
                 selected.map(status -> status.schedule().paused()).orElse(false);
         runNow.disableProperty().bind(model.busy());
-        runNow.setOnAction(event -> model.runNow());
-        editSchedule.setOnAction(event -> model.edit());
-        pause.textProperty()
-                .bind(paused.map(is -> is ? Messages.of("schedules.resume") : Messages.of("schedules.pause")));
+        onAction(runNow, model::runNow);
+        onAction(editSchedule, model::edit);
+        bind(pause, paused.map(is -> is ? Messages.of("schedules.resume") : Messages.of("schedules.pause")));
         pauseIcon.iconCodeProperty().bind(paused.map(is -> is ? Feather.PLAY_CIRCLE : Feather.PAUSE));
-        pause.setOnAction(event -> model.togglePause());
-        removeSchedule
-                .disableProperty()
-                .bind(selected.map(ScheduleStatus::isRunning).orElse(true));
-        removeSchedule.setOnAction(event -> model.remove());
-        Controls.fill(
-                trouble,
-                selected.map(status -> status.needsAttention()
-                        ? List.of(status.headline() + " " + status.detail().replace('\n', ' '))
-                        : List.<String>of()),
-                words -> new Callout(
-                        words.length() > LONGEST_TROUBLE ? words.substring(0, LONGEST_TROUBLE) + "…" : words,
-                        Tone.DANGER));
+        onAction(pause, model::togglePause);
+        onAction(removeSchedule, selected.map(status -> !status.isRunning()), model::remove);
+        Controls.hold(
+                trouble, selected.map(status -> status.needsAttention() ? status : null), SchedulesView::troubleOf);
         Controls.fill(tiles, selected.map(ScheduleCards::tilesOf), tile -> tile);
     }
 
@@ -192,28 +180,13 @@ final class SchedulesView extends View<SchedulesViewModel> {
                                 ? ""
                                 : Messages.count("noun.warning", run.warnings().size()) + ". ")
                         + run.message().replace('\n', ' '));
-        RowBindings.bind(runTable, model.runs());
-        runTally.textProperty()
-                .bind(model.runs()
-                        .rows()
-                        .map(runs -> runs.stream()
-                                .filter(run -> run.outcome() != Run.Outcome.RUNNING)
-                                .toList())
-                        .map(runs -> runs.isEmpty()
-                                ? ""
-                                : Messages.of(
-                                        "schedules.runTally",
-                                        Amounts.number(
-                                                runs.stream().filter(Run::isOk).count()),
-                                        Messages.count("noun.run", runs.size()))));
-        Controls.onAction(runDetails, model.runs().selectedProperty().isNotNull(), model::showDetails);
-        showBackup
-                .disableProperty()
-                .bind(model.runs()
-                        .selectedProperty()
-                        .map(run -> run.backup().isEmpty())
-                        .orElse(true));
-        showBackup.setOnAction(event -> model.showBackup());
+        RowBindings.bind(runTable, model.runs);
+        bind(runTally, model.runs.rows().map(ScheduleWords::tallyOf));
+        onAction(runDetails, model.runs.selectedProperty().isNotNull(), model::showDetails);
+        onAction(
+                showBackup,
+                model.runs.selectedProperty().map(run -> !run.backup().isEmpty()),
+                model::showBackup);
         runTable.setOnMouseClicked(click -> {
             if (click.getClickCount() == 2) {
                 model.showDetails();
@@ -223,19 +196,15 @@ final class SchedulesView extends View<SchedulesViewModel> {
     }
 
     private void bindScheduler() {
-        ObservableValue<@Nullable Installation> installation =
-                model.installation().valueProperty();
+        ObservableValue<@Nullable Installation> installation = model.installation.valueProperty();
         ObservableValue<Boolean> works = installation.map(Installation::works).orElse(false);
         ObservableValue<Boolean> installed =
                 installation.map(Installation::isInstalled).orElse(false);
-        schedulerWords
-                .textProperty()
-                .bind(model.installation()
-                        .failureProperty()
-                        .map(Failure::problem)
-                        .orElse("")
-                        .flatMap(problem ->
-                                installation.map(Installation::inWords).orElse(problem)));
+        ObservableValue<String> problem =
+                model.installation.failureProperty().map(Failure::problem).orElse("");
+        bind(
+                schedulerWords,
+                problem.flatMap(why -> installation.map(Installation::inWords).orElse(why)));
         Visibility.when(
                 schedulerBar,
                 installed
@@ -244,9 +213,15 @@ final class SchedulesView extends View<SchedulesViewModel> {
         Stream.of(schedulerBar, schedulerIcon)
                 .forEach(node -> Tone.bind(node, works.map(well -> well ? Tone.SUCCESS : Tone.WARNING)));
         schedulerIcon.iconCodeProperty().bind(works.map(well -> well ? Feather.CHECK_CIRCLE : Feather.ALERT_TRIANGLE));
-        setUp.textProperty()
-                .bind(installed.map(
+        bind(
+                setUp,
+                installed.map(
                         is -> is ? Messages.of("schedules.checkInstallation") : Messages.of("schedules.install")));
-        setUp.setOnAction(event -> model.install());
+        onAction(setUp, model::install);
+    }
+
+    private static Callout troubleOf(ScheduleStatus status) {
+        String words = status.headline() + " " + status.detail().replace('\n', ' ');
+        return new Callout(Cells.shortened(words, LONGEST_TROUBLE), Tone.DANGER);
     }
 }

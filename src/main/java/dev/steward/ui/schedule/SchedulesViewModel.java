@@ -21,9 +21,9 @@ import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Destination;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -39,31 +39,28 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The schedules on this machine, whichever server they back up. */
-public final class SchedulesViewModel {
+public final class SchedulesViewModel extends ConnectedModel {
     /** Reading the installation starts a program, so it is repeated less often. */
     private static final Duration INSTALLATION_AGE = Duration.ofMinutes(1);
 
-    private final ScreenContext context;
+    final Loadable<List<ScheduleStatus>> all = loadable();
+    final Loadable<Installation> installation = loadable();
+    final SelectableRows<Run> runs = new SelectableRows<>(Run::id);
+
     private final ScheduleContext features;
     private final BackupsPage page;
-    private final Loadable<List<ScheduleStatus>> all;
-    private final Loadable<Installation> installation;
-    private final Loadable<Optional<Failure>> damage;
+    private final Loadable<Optional<Failure>> damage = loadable();
     private final SelectableRows<ScheduleStatus> schedules =
             new SelectableRows<>(status -> status.schedule().name());
-    private final SelectableRows<Run> runs = new SelectableRows<>(Run::id);
     private final BooleanProperty runningHere = new SimpleBooleanProperty();
     private final ObjectProperty<@Nullable String> alert = new SimpleObjectProperty<>();
     private final Set<List<?>> announced = new HashSet<>();
     private @Nullable String awaited;
 
     public SchedulesViewModel(ScreenContext context, ScheduleContext features, BackupsPage page) {
-        this.context = context;
+        super(context);
         this.features = features;
         this.page = page;
-        all = context.loadable();
-        installation = context.loadable();
-        damage = context.loadable();
         all.onChange(current -> show(requireNonNullElse(current, List.of())));
         schedules.selectedProperty().addListener((property, old, current) -> {
             runs.setRows(current == null ? null : current.runs());
@@ -92,28 +89,12 @@ public final class SchedulesViewModel {
         }
     }
 
-    public Loadable<List<ScheduleStatus>> all() {
-        return all;
-    }
-
-    public Loadable<Installation> installation() {
-        return installation;
-    }
-
     public ObservableValue<@Nullable Failure> damage() {
         return damage.map(found -> found.orElse(null));
     }
 
     public SelectableRows<ScheduleStatus> schedules() {
         return schedules;
-    }
-
-    public SelectableRows<Run> runs() {
-        return runs;
-    }
-
-    public Clock clock() {
-        return context.clock();
     }
 
     /** A read-only profile does not count, because it is the usual kind for backups. */
@@ -194,16 +175,12 @@ public final class SchedulesViewModel {
                     ? features.runner().knowing(context.server().settings())
                     : features.runner();
             runningHere.set(true);
-            JobItem running = context.jobs()
-                    .start(
-                            Messages.of("schedules.runNamed", schedule.name()),
-                            job -> requireSuccess(runner.run(schedule.name(), job)),
-                            Run::message,
-                            run -> afterRun(),
-                            failure -> {
-                                afterRun();
-                                context.dialogs().showFailure(Messages.of("schedules.runFailed"), failure);
-                            });
+            JobItem running = jobs.start(
+                    Messages.of("schedules.runNamed", schedule.name()),
+                    job -> requireSuccess(runner.run(schedule.name(), job)),
+                    Run::message,
+                    run -> afterRun(),
+                    context.showing(Messages.of("schedules.runFailed"), this::afterRun));
             running.messageProperty().addListener((property, old, activity) -> poll());
         });
     }
@@ -284,15 +261,14 @@ public final class SchedulesViewModel {
                     ? installer.plan("", job).refusal().isPresent()
                     : isNew;
         };
-        context.jobs()
-                .read(
-                        needsInstalling,
-                        needed -> {
-                            if (needed) {
-                                install();
-                            }
-                        },
-                        context.showing(Messages.of("schedules.notChecked")));
+        jobs.read(
+                needsInstalling,
+                needed -> {
+                    if (needed) {
+                        install();
+                    }
+                },
+                context.showing(Messages.of("schedules.notChecked")));
     }
 
     private void afterRun() {
@@ -302,10 +278,7 @@ public final class SchedulesViewModel {
     }
 
     private void change(Work<Schedule> work) {
-        context.jobs().read(work, changed -> refresh(), failure -> {
-            refresh();
-            context.dialogs().showFailure(Messages.of("schedules.notChanged"), failure);
-        });
+        jobs.read(work, changed -> refresh(), context.showing(Messages.of("schedules.notChanged"), this::refresh));
     }
 
     private static Run requireSuccess(ScheduleRunner.Ended ended) {

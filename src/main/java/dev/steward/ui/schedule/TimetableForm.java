@@ -29,13 +29,13 @@ public final class TimetableForm {
         CRON
     }
 
-    private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>();
-    private final StringProperty minute;
-    private final StringProperty time;
-    private final ObjectProperty<DayOfWeek> weekday = new SimpleObjectProperty<>(DayOfWeek.SUNDAY);
-    private final ObjectProperty<Integer> monthDay = new SimpleObjectProperty<>(1);
-    private final StringProperty cron;
-    private final StringProperty zone;
+    final ObjectProperty<Mode> mode = new SimpleObjectProperty<>();
+    final StringProperty minute;
+    final StringProperty time;
+    final ObjectProperty<DayOfWeek> weekday = new SimpleObjectProperty<>(DayOfWeek.SUNDAY);
+    final ObjectProperty<Integer> monthDay = new SimpleObjectProperty<>(1);
+    final StringProperty cron;
+    final StringProperty zone;
 
     TimetableForm(Timetable start) {
         Optional<Preset> preset = Preset.of(start.cron());
@@ -48,39 +48,11 @@ public final class TimetableForm {
         preset.filter(known -> mode.get() == Mode.WEEKLY).ifPresent(weekly -> weekday.set(DayOfWeek.of(weekly.day())));
         preset.filter(known -> mode.get() == Mode.MONTHLY).ifPresent(monthly -> monthDay.set(monthly.day()));
         // The expression starts from the preset that was shown before.
-        mode.addListener((property, old, current) -> Optional.of(old)
-                .filter(before -> current == Mode.CRON)
-                .flatMap(this::presetFor)
-                .map(Preset::cron)
-                .ifPresent(cron::set));
-    }
-
-    public ObjectProperty<Mode> modeProperty() {
-        return mode;
-    }
-
-    public StringProperty minuteProperty() {
-        return minute;
-    }
-
-    public StringProperty timeProperty() {
-        return time;
-    }
-
-    public ObjectProperty<DayOfWeek> weekdayProperty() {
-        return weekday;
-    }
-
-    public ObjectProperty<Integer> monthDayProperty() {
-        return monthDay;
-    }
-
-    public StringProperty cronProperty() {
-        return cron;
-    }
-
-    public StringProperty zoneProperty() {
-        return zone;
+        mode.addListener((property, old, current) -> {
+            if (current == Mode.CRON) {
+                presetFor(old).map(Preset::cron).ifPresent(cron::set);
+            }
+        });
     }
 
     void onChange(Runnable action) {

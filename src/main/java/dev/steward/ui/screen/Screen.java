@@ -19,15 +19,10 @@ public interface Screen {
     }
 
     /**
-     * What the search can find on this page. Called on the JavaFX thread; the work that it returns runs in the
-     * background.
+     * What the search can find on this page. Called on the JavaFX thread. Each source runs in the background, and may be slow or
+     * fail on its own.
      */
-    default Work<List<SearchResult>> findable() {
-        return job -> List.of();
-    }
-
-    /** For a page whose results come from several places, each of which may be slow or fail on its own. */
     default List<Work<List<SearchResult>>> searchSources() {
-        return List.of(findable());
+        return List.of();
     }
 }

@@ -82,6 +82,14 @@ public record ScreenContext(
         return dialogs.showing(title);
     }
 
+    /** The same, for work that may have done a part. The screen is brought up to date first. */
+    public Consumer<Failure> showing(String title, Runnable refresh) {
+        return failure -> {
+            refresh.run();
+            dialogs.showFailure(title, failure);
+        };
+    }
+
     /** Asks for a file, and writes the text to it in a job. */
     public void saveText(String title, String name, Work<String> text) {
         saveText(jobs, dialogs, title, name, text);

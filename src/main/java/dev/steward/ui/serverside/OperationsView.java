@@ -15,7 +15,6 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.serverside.OperationsViewModel.Row;
 import dev.steward.workbench.Feature;
-import java.util.List;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
@@ -69,47 +68,43 @@ final class OperationsView extends View<OperationsViewModel> {
     @FXML
     private Button placeWithoutTtl;
 
-    @FXML
-    void initialize() {
-        listing.follow(model.all());
-        Cells.node(
-                titleColumn,
-                row -> Cells.card(
-                        row.operation().title(),
-                        row.operation().id(),
-                        row.operation().id()));
+    @Override
+    protected void bindControls() {
+        listing.follow(model.all);
+        Cells.node(titleColumn, row -> cardOf(row.operation()));
         Cells.node(statusColumn, OperationsView::statusOf);
-        Cells.text(
-                sizeColumn,
-                row -> row.operation().bytes() == 0
-                        ? ""
-                        : Amounts.bytes(row.operation().bytes()));
+        Cells.text(sizeColumn, row -> sizeOf(row.operation()));
         Cells.time(timeColumn, row -> row.operation().startedAt(), model.clock());
-        RowBindings.bind(operationTable, model.rows());
-        ObservableValue<Row> selected = model.rows().selectedProperty();
-        Controls.fill(
-                error,
-                selected.map(row -> row.operation().status() == Operation.Status.FAILED
-                        ? List.of(row.operation().error())
-                        : null),
-                words -> new Callout(words, Tone.DANGER));
-        startBackup.setOnAction(event -> model.startNew(false));
-        startRestore.setOnAction(event -> model.startNew(true));
+        RowBindings.bind(operationTable, model.rows);
+        ObservableValue<Row> selected = model.rows.selectedProperty();
+        ObservableValue<Operation> failed = selected.map(Row::operation)
+                .map(operation -> operation.status() == Operation.Status.FAILED ? operation : null);
+        Controls.hold(error, failed, operation -> new Callout(operation.error(), Tone.DANGER));
+        onAction(startBackup, () -> model.startNew(false));
+        onAction(startRestore, () -> model.startNew(true));
         Visibility.when(
                 browse, selected.map(row -> row.operation().status() == Operation.Status.DONE && !row.waiting()));
-        browse.setOnAction(event -> model.browseSelected());
+        onAction(browse, model::browseSelected);
         Visibility.when(stop, selected.map(Row::isRunning));
-        stop.setOnAction(event -> model.cancelSelected());
+        onAction(stop, model::cancelSelected);
         Visibility.when(place, selected.map(Row::waiting));
-        place.setOnAction(event -> model.placeSelected(false));
+        onAction(place, () -> model.placeSelected(false));
         Visibility.when(placeWithoutTtl, place.visibleProperty());
-        placeWithoutTtl.setOnAction(event -> model.placeSelected(true));
+        onAction(placeWithoutTtl, () -> model.placeSelected(true));
         NotGranted.because(model.denial(Feature.SERVER_SIDE_BACKUP), startBackup);
         NotGranted.because(model.denial(Feature.RESTORE), startRestore);
         var polling = new Timeline(new KeyFrame(javafx.util.Duration.millis(500), tick -> model.poll()));
         polling.setCycleCount(Animation.INDEFINITE);
         polling.play();
         model.closedProperty().addListener((property, old, closed) -> polling.stop());
+    }
+
+    private static Node cardOf(Operation operation) {
+        return Cells.card(operation.title(), operation.id(), operation.id());
+    }
+
+    private static String sizeOf(Operation operation) {
+        return operation.bytes() == 0 ? "" : Amounts.bytes(operation.bytes());
     }
 
     private static Node statusOf(Row row) {

@@ -12,7 +12,6 @@ import dev.steward.serverside.ServerRestorer;
 import dev.steward.serverside.ServerSide;
 import dev.steward.sql.OnCluster;
 import dev.steward.ui.command.Command;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
@@ -20,16 +19,14 @@ import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.pipeline.PipelineFollowUp;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
-import java.time.Clock;
+import dev.steward.ui.screen.ConnectedDialog;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** The backups and restores that the server is running or has run. */
-public final class OperationsViewModel extends DialogModel {
+public final class OperationsViewModel extends ConnectedDialog {
     private static final Set<Action> TTL_CHOICES = Set.of(Action.WITHOUT_TTL, Action.DROP_EXPIRED);
 
     /** An operation, and whether its table has yet to be put in place. */
@@ -39,24 +36,21 @@ public final class OperationsViewModel extends DialogModel {
         }
     }
 
-    private final ScreenContext context;
+    final Loadable<List<Row>> all = loadable();
+    final SelectableRows<Row> rows = new SelectableRows<>(row -> row.operation().id());
+
     private final PlanReviews reviews;
     private final ServerRestorer restorer;
     private final Journal journal;
     private final BiConsumer<String, Runnable> browser;
-    private final Loadable<List<Row>> all;
-    private final SelectableRows<Row> rows =
-            new SelectableRows<>(row -> row.operation().id());
 
     /** @param browser shows the backup at a place on the Backups page, and first runs what closes the dialogs */
-    public OperationsViewModel(
-            ScreenContext context, PlanReviews reviews, ServerRestorer restorer, BiConsumer<String, Runnable> browser) {
+    public OperationsViewModel(PlanReviews reviews, ServerRestorer restorer, BiConsumer<String, Runnable> browser) {
+        super(reviews.context());
         this.browser = browser;
-        this.context = context;
         this.reviews = reviews;
         this.restorer = restorer;
         journal = restorer.journal();
-        all = context.loadable();
         all.valueProperty().addListener((property, old, current) -> {
             rows.setRows(current);
             if (old == null || (current != null && current.size() > old.size())) {
@@ -64,18 +58,6 @@ public final class OperationsViewModel extends DialogModel {
             }
         });
         refresh();
-    }
-
-    public Loadable<List<Row>> all() {
-        return all;
-    }
-
-    public SelectableRows<Row> rows() {
-        return rows;
-    }
-
-    public Clock clock() {
-        return context.clock();
     }
 
     /** Reads again only while an operation is running. */
@@ -88,7 +70,6 @@ public final class OperationsViewModel extends DialogModel {
     /** A restore starts from the place of the selected backup. */
     public void startNew(boolean restore) {
         var form = new StartViewModel(
-                context,
                 reviews,
                 restorer,
                 restore,
@@ -106,10 +87,6 @@ public final class OperationsViewModel extends DialogModel {
 
     public void browseSelected() {
         rows.selected().ifPresent(row -> browser.accept(row.operation().place(), this::close));
-    }
-
-    public String denial(Feature feature) {
-        return context.denial(feature);
     }
 
     public void cancelSelected() {
@@ -149,11 +126,7 @@ public final class OperationsViewModel extends DialogModel {
 
     private PlanViewModel review(String verb, Function<ServerSide, Plan> plan, Function<Plan, Command> command) {
         return reviews.open(
-                verb,
-                verb,
-                job -> plan.apply(new ServerSide(context.server(), OnCluster.NONE, job)),
-                command,
-                this::refresh);
+                verb, job -> plan.apply(new ServerSide(context.server(), OnCluster.NONE, job)), command, this::refresh);
     }
 
     private void refresh() {

@@ -46,25 +46,25 @@ final class StartView extends View<StartViewModel> {
     @FXML
     private Button review;
 
-    @FXML
-    void initialize() {
-        title.setText(model.isRestore() ? Messages.of("start.restoreOnServer") : Messages.of("start.backUpOnServer"));
+    @Override
+    protected void bindControls() {
+        title.setText(model.restore ? Messages.of("start.restoreOnServer") : Messages.of("start.backUpOnServer"));
         whatField.setCaption(
-                model.isRestore() ? Messages.of("start.oneTableOrOne") : Messages.of("start.databasesAndTablesAll"));
+                model.restore ? Messages.of("start.oneTableOrOne") : Messages.of("start.databasesAndTablesAll"));
         for (StartViewModel.Field field : StartViewModel.Field.values()) {
             TextField input = inputOf(field);
             input.textProperty().bindBidirectional(model.field(field));
             input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
         }
-        Visibility.when(baseField, !model.isRestore());
-        Visibility.when(excludedField, !model.isRestore());
-        Visibility.when(naming, model.isRestore());
+        Visibility.when(baseField, !model.restore);
+        Visibility.when(excludedField, !model.restore);
+        Visibility.when(naming, model.restore);
         Visibility.when(keys, model.inS3());
-        replace.selectedProperty().bindBidirectional(model.replaceProperty());
-        Focus.follow(form, model.focus(), this::inputOf);
-        Visibility.when(browseBackup, model.isRestore());
-        browseBackup.setOnAction(event -> model.browse());
-        review.setOnAction(event -> model.review());
+        bindBothWays(replace, model.replace);
+        Focus.follow(form, model.focus, this::inputOf);
+        Visibility.when(browseBackup, model.restore);
+        onAction(browseBackup, model::browse);
+        onAction(review, model::review);
     }
 
     private TextField inputOf(StartViewModel.Field field) {

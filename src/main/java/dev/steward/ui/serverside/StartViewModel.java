@@ -3,7 +3,6 @@ package dev.steward.ui.serverside;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.backup.Selection;
-import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
@@ -23,20 +22,18 @@ import dev.steward.text.Times;
 import dev.steward.ui.command.BackupCommands;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.command.RestoreCommands;
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.pipeline.PipelineFollowUp;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedDialog;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -45,7 +42,7 @@ import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 
 /** Asks what the server is to back up or restore, and where its backup is. */
-public final class StartViewModel extends DialogModel {
+public final class StartViewModel extends ConnectedDialog {
     public enum Field {
         WHAT,
         EXCLUDED,
@@ -57,50 +54,49 @@ public final class StartViewModel extends DialogModel {
         SECRET_KEY
     }
 
-    private final ScreenContext context;
+    /** The fields as they stood when the user asked for the review. Nothing in them has been checked. */
+    private record Typed(
+            String what,
+            String excluded,
+            String place,
+            String base,
+            String newName,
+            String cluster,
+            String accessKey,
+            Secret secretKey) {
+        Location withKeys(String location) {
+            return Location.parse(location).withKeys(accessKey, secretKey);
+        }
+    }
+
+    final boolean restore;
+    final BooleanProperty replace = new SimpleBooleanProperty();
+    final FocusRequest<Field> focus = new FocusRequest<>();
+
     private final PlanReviews reviews;
     private final ServerRestorer restorer;
-    private final boolean restore;
     private final Runnable afterwards;
     private final BiConsumer<String, Runnable> browser;
     private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
-    private final FocusRequest<Field> focus = new FocusRequest<>();
-    private final BooleanProperty replace = new SimpleBooleanProperty();
 
     StartViewModel(
-            ScreenContext context,
             PlanReviews reviews,
             ServerRestorer restorer,
             boolean restore,
             Runnable afterwards,
             BiConsumer<String, Runnable> browser) {
+        super(reviews.context());
         this.browser = browser;
-        this.context = context;
         this.reviews = reviews;
         this.restorer = restorer;
         this.restore = restore;
         this.afterwards = afterwards;
         Stream.of(Field.values()).forEach(field -> fields.put(field, new SimpleStringProperty("")));
-        field(Field.PLACE)
-                .set(Messages.of(
-                        "start.diskBackups",
-                        restore ? "" : Times.stamp(context.clock().instant())));
-    }
-
-    public boolean isRestore() {
-        return restore;
+        field(Field.PLACE).set(Messages.of("start.diskBackups", restore ? "" : Times.stamp(clock().instant())));
     }
 
     public StringProperty field(Field field) {
         return requireNonNull(fields.get(field));
-    }
-
-    public BooleanProperty replaceProperty() {
-        return replace;
-    }
-
-    public FocusRequest<Field> focus() {
-        return focus;
     }
 
     public ObservableValue<Boolean> inS3() {
@@ -109,7 +105,7 @@ public final class StartViewModel extends DialogModel {
 
     /** Leaves this form for the Backups page, which shows what the backup holds. */
     public void browse() {
-        browser.accept(field(Field.PLACE).get().strip(), this::close);
+        browser.accept(text(Field.PLACE), this::close);
     }
 
     /** The review shows any mistake in the form, which stays open beneath it. */
@@ -119,36 +115,42 @@ public final class StartViewModel extends DialogModel {
 
     /** @param chosen what the user has answered to the refusals of a database's restore */
     private void review(RestoreOptions chosen) {
-        var typed = new EnumMap<Field, String>(Field.class);
-        fields.forEach((field, text) -> typed.put(field, text.get().strip()));
+        var typed = new Typed(
+                text(Field.WHAT),
+                text(Field.EXCLUDED),
+                text(Field.PLACE),
+                text(Field.BASE),
+                text(Field.NEW_NAME),
+                text(Field.CLUSTER),
+                text(Field.ACCESS_KEY),
+                new Secret(text(Field.SECRET_KEY)));
         boolean replacing = replace.get();
+        RestoreOptions options = replacing ? chosen.with(Action.REPLACE).orElseThrow() : chosen;
         PlanViewModel review = reviews.open(
                 restore ? Messages.of("start.restoreOnServer") : Messages.of("start.backUpOnServer"),
                 Messages.of("start.start"),
-                job -> plan(field -> requireNonNull(typed.get(field)), replacing, chosen, job),
-                plan -> command(field -> requireNonNull(typed.get(field)), replacing, chosen, plan),
+                job -> restore ? planRestore(typed, replacing, options, job) : planBackup(typed, job),
+                plan -> command(typed, replacing, options, plan),
                 afterwards);
         review.offer(offers(chosen)).afterSuccess(this::close);
         if (restore) {
-            PipelineFollowUp.addTo(
-                    review, reviews, (plan, session) -> gapsAfter(field -> requireNonNull(typed.get(field)), session));
+            PipelineFollowUp.addTo(review, reviews, (plan, session) -> gapsAfter(typed, session));
         }
     }
 
     /** Only the restore of a database ends in this dialog. A copy leaves the pipelines' tables as they are. */
-    private PipelineGaps gapsAfter(Function<Field, String> typed, Session session) {
-        return Selection.parse(typed.apply(Field.WHAT)).databases().stream()
-                .filter(database -> List.of("", database).contains(typed.apply(Field.NEW_NAME)))
+    private PipelineGaps gapsAfter(Typed typed, Session session) {
+        return Selection.parse(typed.what).databases().stream()
+                .filter(database -> List.of("", database).contains(typed.newName))
                 .findFirst()
                 .map(database -> new ServerRestoreGaps(
                                 restorer, context.connection().tables(), session)
-                        .afterDatabase(database, Location.parse(typed.apply(Field.PLACE))))
+                        .afterDatabase(database, Location.parse(typed.place)))
                 .orElse(PipelineGaps.NONE);
     }
 
     private RemedyOffers offers(RestoreOptions chosen) {
-        boolean ofDatabase =
-                restore && TableName.tryParse(field(Field.WHAT).get().strip()).isEmpty();
+        boolean ofDatabase = restore && TableName.tryParse(text(Field.WHAT)).isEmpty();
         return RemedyOffers.NONE
                 .on(Action.REPLACE, restore && !replace.get(), () -> {
                     replace.set(true);
@@ -164,90 +166,65 @@ public final class StartViewModel extends DialogModel {
                         .map(next -> () -> review(next))));
     }
 
-    /** What a backup would lack, or the copy of a table would expose, is a risk in the plan, which the user must tick. */
-    private Plan plan(Function<Field, String> typed, boolean replacing, RestoreOptions chosen, Job job) {
-        Function<Field, Location> location = field -> Location.parse(typed.apply(field))
-                .withKeys(typed.apply(Field.ACCESS_KEY), new Secret(typed.apply(Field.SECRET_KEY)));
-        Selection what = Selection.parse(typed.apply(Field.WHAT));
-        Server server = context.server();
-        var planner = new ServerSide(server, new OnCluster(typed.apply(Field.CLUSTER)), job);
-        if (!restore) {
-            Selection excluded = Selection.parse(typed.apply(Field.EXCLUDED));
-            if (!excluded.databases().isEmpty()) {
-                throw new BadInput(
-                        Messages.of("start.onlyTablesAreExcluded"), Messages.of("start.writeDatabaseDotTable"));
-            }
-            return planner.backUp(
-                            what.without(excluded.tables()),
-                            location.apply(Field.PLACE),
-                            new BackupOptions(
-                                    typed.apply(Field.BASE).isEmpty() ? null : location.apply(Field.BASE),
-                                    0,
-                                    true,
-                                    true))
-                    .plan();
+    /** What the backup would lack is a risk in the plan, which the user must tick. */
+    private Plan planBackup(Typed typed, Job job) {
+        Selection what = Selection.parse(typed.what);
+        Selection excluded = Selection.parse(typed.excluded);
+        if (!excluded.databases().isEmpty()) {
+            throw new BadInput(Messages.of("start.onlyTablesAreExcluded"), Messages.of("start.writeDatabaseDotTable"));
         }
+        var options = new BackupOptions(typed.base.isEmpty() ? null : typed.withKeys(typed.base), 0, true, true);
+        var planner = new ServerSide(context.server(), new OnCluster(typed.cluster), job);
+        return planner.backUp(what.without(excluded.tables()), typed.withKeys(typed.place), options)
+                .plan();
+    }
+
+    /** What the copy of a table would expose is a risk in the plan, which the user must tick. */
+    private Plan planRestore(Typed typed, boolean replacing, RestoreOptions options, Job job) {
+        Selection what = Selection.parse(typed.what);
         if (what.databases().size() + what.tables().size() != 1) {
             throw new BadInput(Messages.of("start.serverRestoresOneTable"), Messages.of("start.nameOneSuchAs"));
         }
-        String name = typed.apply(Field.NEW_NAME);
+        Location place = typed.withKeys(typed.place);
+        var cluster = new OnCluster(typed.cluster);
         if (what.tables().isEmpty()) {
             String database = what.databases().get(0);
-
-            var request = new ServerRestorer.Request(
-                    database,
-                    name.isEmpty() ? database : name,
-                    location.apply(Field.PLACE),
-                    new OnCluster(typed.apply(Field.CLUSTER)),
-                    false,
-                    replacing ? chosen.with(Action.REPLACE).orElseThrow() : chosen,
-                    Set.of(),
-                    "");
-            return restorer.database(request, server, job).plan();
+            String target = typed.newName.isEmpty() ? database : typed.newName;
+            var request = new ServerRestorer.Request(database, target, place, cluster, false, options, Set.of(), "");
+            return restorer.database(request, context.server(), job).plan();
         }
         TableName source = what.tables().get(0);
-        return restorer.table(
-                        source,
-                        name.isEmpty() ? source : TableName.parse(name),
-                        replacing,
-                        true,
-                        location.apply(Field.PLACE),
-                        new OnCluster(typed.apply(Field.CLUSTER)),
-                        server,
-                        job)
+        TableName target = typed.newName.isEmpty() ? source : TableName.parse(typed.newName);
+        return restorer.table(source, target, replacing, true, place, cluster, context.server(), job)
                 .plan();
     }
 
     /** Like this form, the command only starts a backup or the restore of a table. */
-    private Command command(Function<Field, String> typed, boolean replacing, RestoreOptions chosen, Plan plan) {
-        Selection what = Selection.parse(typed.apply(Field.WHAT));
-        boolean sendsKeys = !typed.apply(Field.ACCESS_KEY).isEmpty();
-        Command command = BackupCommands.selecting(
-                        Command.of(
-                                restore ? "server-side restore" : "server-side backup",
-                                BackupCommands.place(typed.apply(Field.PLACE))),
-                        what)
-                .option("--on-cluster", typed.apply(Field.CLUSTER))
+    private Command command(Typed typed, boolean replacing, RestoreOptions options, Plan plan) {
+        Selection what = Selection.parse(typed.what);
+        boolean sendsKeys = !typed.accessKey.isEmpty();
+        String name = restore ? "server-side restore" : "server-side backup";
+        Command command = BackupCommands.selecting(Command.of(name, BackupCommands.place(typed.place)), what)
+                .option("--on-cluster", typed.cluster)
                 .flag("--send-aws-keys", sendsKeys)
                 .needing("AWS_ACCESS_KEY_ID", sendsKeys)
                 .needing("AWS_SECRET_ACCESS_KEY", sendsKeys);
         if (!restore) {
-            return command.each(
-                            "--exclude",
-                            Selection.parse(typed.apply(Field.EXCLUDED)).tables())
-                    .option(
-                            "--base",
-                            typed.apply(Field.BASE).isEmpty() ? null : BackupCommands.place(typed.apply(Field.BASE)))
+            return command.each("--exclude", Selection.parse(typed.excluded).tables())
+                    .option("--base", typed.base.isEmpty() ? null : BackupCommands.place(typed.base))
                     .flag("--apply-patches", true)
                     .ifRisky("--allow-incomplete", plan)
                     .flag("--no-wait", true);
         }
-        command.option("--as", typed.apply(Field.NEW_NAME));
+        command.option("--as", typed.newName);
         return what.tables().isEmpty()
-                ? RestoreCommands.with(
-                        command, replacing ? chosen.with(Action.REPLACE).orElseThrow() : chosen)
+                ? RestoreCommands.with(command, options)
                 : command.flag("--replace", replacing)
                         .ifRisky("--accept-loss", plan)
                         .flag("--no-wait", true);
+    }
+
+    private String text(Field field) {
+        return field(field).get().strip();
     }
 }

@@ -20,17 +20,17 @@ final class JobBarView extends View<JobBarViewModel> {
     @FXML
     private ToggleButton jobsToggle;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         var shownJob = new JobLine();
         shownJob.jobProperty().bind(model.shownJob());
         shownJob.setMinWidth(0);
         HBox.setHgrow(shownJob, Priority.ALWAYS);
         bar.getChildren().add(0, shownJob);
 
-        jobsToggle.textProperty().bind(model.tally());
-        jobsToggle.selectedProperty().bindBidirectional(model.listOpenProperty());
-        Visibility.when(jobList, model.listOpenProperty());
+        bind(jobsToggle, model.tally());
+        jobsToggle.selectedProperty().bindBidirectional(model.listOpen);
+        Visibility.when(jobList, model.listOpen);
         jobList.setItems(model.all());
         jobList.setCellFactory(list -> Cells.inList(item -> {
             var line = new JobLine();

@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The job that the bar shows, and the list of all jobs. */
 public final class JobBarViewModel {
+    final BooleanProperty listOpen = new SimpleBooleanProperty();
+
     private final JobRunner jobs;
-    private final BooleanProperty listOpen = new SimpleBooleanProperty();
     private final ObjectBinding<@Nullable JobItem> shownJob;
     private final StringBinding tally;
 
@@ -47,9 +48,5 @@ public final class JobBarViewModel {
 
     public ObservableList<JobItem> all() {
         return jobs.listed();
-    }
-
-    public BooleanProperty listOpenProperty() {
-        return listOpen;
     }
 }

@@ -20,21 +20,12 @@ import javafx.stage.WindowEvent;
 public final class MainMenu extends MenuBar {
     void follow(Menus menus) {
         setUseSystemMenuBar(true);
+        var quit = new MenuAction(Messages.of("mainMenu.quit"), "Shortcut+Q", this::quit);
+        var filter = new MenuAction(Messages.of("mainMenu.filterThisPage"), "Shortcut+F", this::focusFilter);
         Observe.forLifeOf(this, menus.all(), all -> {
             getMenus().setAll(all.stream().map(this::menuOf).toList());
-            getMenus()
-                    .get(0)
-                    .getItems()
-                    .addAll(
-                            new SeparatorMenuItem(),
-                            itemOf(new MenuAction(Messages.of("mainMenu.quit"), "Shortcut+Q", this::quit)));
-            getMenus()
-                    .get(1)
-                    .getItems()
-                    .add(
-                            1,
-                            itemOf(new MenuAction(
-                                    Messages.of("mainMenu.filterThisPage"), "Shortcut+F", this::focusFilter)));
+            getMenus().get(0).getItems().addAll(new SeparatorMenuItem(), itemOf(quit));
+            getMenus().get(1).getItems().add(1, itemOf(filter));
         });
     }
 

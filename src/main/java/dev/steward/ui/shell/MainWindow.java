@@ -83,20 +83,21 @@ public final class MainWindow {
                 workbench.clock(),
                 shell -> new Menus(shell, workbench.log(), workbench.journal().folder(), jobs, dialogs),
                 (shell, connection) -> new Workspace(workbench, connecting, connection, shell));
-        model.darkProperty().set(layout.dark());
+        model.dark.set(layout.dark());
     }
 
     /** With no destination, it stays on the welcome page. */
     public void show(@Nullable Destination destination) {
         var page = new StackPane(Views.of(model));
         var root = new BorderPane(dialogs.over(page));
-        root.setBottom(Views.of(model.jobBar()));
+        root.setBottom(Views.of(model.jobBar));
         root.getStyleClass().add("shell");
 
         Dimension2D size = WindowBounds.sizeIn(bounds);
-        var scene = new Scene(new StackPane(root), size.getWidth(), size.getHeight());
+        var whole = new StackPane(root);
+        var scene = new Scene(whole, size.getWidth(), size.getHeight());
 
-        Theme.install(scene, model.darkProperty());
+        Theme.install(scene, model.dark);
         SavedSizes.keepIn(sizes, scene);
         rememberConnections(root);
         new TableMenus(jobs, dialogs).install(scene);
@@ -146,11 +147,11 @@ public final class MainWindow {
         });
         pollWhileVisible();
         if (destination != null) {
-            model.welcome().connectTo(destination);
+            model.welcome.connectTo(destination);
         }
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> bounds = WindowBounds.of(stage, bounds));
         WindowBounds.show(stage, bounds);
-        WarmUp.start(scene);
+        WarmUp.start(whole);
     }
 
     /**
@@ -162,10 +163,7 @@ public final class MainWindow {
             Failure bug = Failure.from(thrown);
             jobs.logBug(bug);
             bugDialog = new FailureViewModel(
-                    Messages.of("mainWindow.somethingWentWrong"),
-                    bug,
-                    RemedyOffers.NONE,
-                    model.menus()::copyDiagnostics);
+                    Messages.of("mainWindow.somethingWentWrong"), bug, RemedyOffers.NONE, model.menus::copyDiagnostics);
             dialogs.open(bugDialog);
         }
     }
@@ -175,9 +173,7 @@ public final class MainWindow {
         jobs.shutDown(CLEAN_UP_PATIENCE);
         model.connection().ifPresent(Connection::close);
         try {
-            workbench
-                    .layout()
-                    .write(new WindowLayout(bounds, model.darkProperty().get(), lastConnection, sizes));
+            workbench.layout().write(new WindowLayout(bounds, model.dark.get(), lastConnection, sizes));
         } catch (FileFailure unwritable) {
             workbench.log().failure("Saving the window's layout", unwritable);
         }
@@ -213,7 +209,7 @@ public final class MainWindow {
             if (workspace != null) {
                 lastConnection = Profiles.remembering(workspace.connection().destination());
             }
-            Optional.ofNullable(lastConnection).ifPresent(model.welcome()::offerAgain);
+            Optional.ofNullable(lastConnection).ifPresent(model.welcome::offerAgain);
         });
     }
 

@@ -107,12 +107,10 @@ public final class Menus {
                         new MenuAction(page.title(), "Shortcut+" + (pages.indexOf(page) + 1), () -> shell.goTo(page)))
                 .toList();
         var refresh = new MenuAction(Messages.of("common.refresh"), "F5", shell::refresh);
-        var jobList = new MenuAction(
-                Messages.of("menus.showOrHideJobs"),
-                "Shortcut+J",
-                () -> flip(shell.jobBar().listOpenProperty()));
-        var theme = new MenuAction(
-                Messages.of("menus.switchBetweenLightAnd"), "Shortcut+Shift+D", () -> flip(shell.darkProperty()));
+        var jobList =
+                new MenuAction(Messages.of("menus.showOrHideJobs"), "Shortcut+J", () -> flip(shell.jobBar.listOpen));
+        var theme =
+                new MenuAction(Messages.of("menus.switchBetweenLightAnd"), "Shortcut+Shift+D", () -> flip(shell.dark));
         return List.of(List.of(search), navigation, List.of(refresh, jobList, theme));
     }
 
@@ -127,11 +125,11 @@ public final class Menus {
     private List<MenuAction> connecting() {
         var actions = new ArrayList<>(List.of(
                 new MenuAction(
-                        Messages.of("common.connectToServer"), "Shortcut+N", whenIdle(shell.welcome()::askForServer)),
+                        Messages.of("common.connectToServer"), "Shortcut+N", whenIdle(shell.welcome::askForServer)),
                 new MenuAction(
                         Messages.of("common.openMeltanoProject"),
                         "Shortcut+O",
-                        whenIdle(shell.welcome()::askForProject))));
+                        whenIdle(shell.welcome::askForProject))));
         if (shell.connection().filter(Connection::isSandbox).isEmpty()) {
             actions.add(new MenuAction(Messages.of("common.openSandbox"), whenIdle(shell::openSandbox)));
         }
@@ -171,9 +169,9 @@ public final class Menus {
     }
 
     private Work<List<SearchResult>> onPage(Page page, Work<List<SearchResult>> source) {
-        return job -> source.run(job).stream()
-                .map(match -> new SearchResult(match.name(), match.kind(), match.outcome(), onPage(page, match.open())))
-                .toList();
+        return job -> SearchResult.forEachOf(
+                source.run(job),
+                match -> new SearchResult(match.name(), match.kind(), match.outcome(), onPage(page, match.open())));
     }
 
     private Runnable onPage(Page page, Runnable action) {

@@ -9,8 +9,8 @@ final class PageSheetView extends View<PageSheetViewModel> {
     @FXML
     private StackPane page;
 
-    @FXML
-    void initialize() {
-        page.getChildren().add(Views.of(model.screen()));
+    @Override
+    protected void bindControls() {
+        page.getChildren().add(Views.of(model.screen));
     }
 }

@@ -5,14 +5,10 @@ import dev.steward.ui.screen.Screen;
 
 /** A page in a dialog, so that the user can visit it without losing the form that is open. */
 public final class PageSheetViewModel extends DialogModel {
-    private final Screen screen;
+    final Screen screen;
 
     PageSheetViewModel(Screen screen) {
         this.screen = screen;
         screen.refresh();
-    }
-
-    public Screen screen() {
-        return screen;
     }
 }

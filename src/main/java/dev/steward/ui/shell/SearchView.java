@@ -2,6 +2,7 @@ package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.View;
@@ -15,7 +16,6 @@ import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
@@ -32,16 +32,12 @@ final class SearchView extends View<SearchViewModel> {
     @FXML
     private Label gaps;
 
-    @FXML
-    void initialize() {
-        query.textProperty().bindBidirectional(model.queryProperty());
+    @Override
+    protected void bindControls() {
+        bindBothWays(query, model.query);
         query.setOnAction(event -> model.accept());
-        query.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
-            if (key.getCode() == KeyCode.UP || key.getCode() == KeyCode.DOWN) {
-                move(key.getCode() == KeyCode.UP ? -1 : 1);
-                key.consume();
-            }
-        });
+        Focus.onKey(query, KeyCode.UP, () -> move(-1));
+        Focus.onKey(query, KeyCode.DOWN, () -> move(1));
         matchList.setCellFactory(list -> {
             ListCell<SearchResult> cell = Cells.inList(SearchView::lineOf);
             cell.setOnMouseClicked(event -> {
@@ -51,14 +47,14 @@ final class SearchView extends View<SearchViewModel> {
             });
             return cell;
         });
-        RowBindings.bind(matchList, model.matches());
+        RowBindings.bind(matchList, model.matches);
         Visibility.text(gaps, model.gaps());
     }
 
     private void move(int step) {
         int next = matchList.getSelectionModel().getSelectedIndex() + step;
         if (next >= 0 && next < matchList.getItems().size()) {
-            model.matches().select(List.of(matchList.getItems().get(next)));
+            model.matches.select(List.of(matchList.getItems().get(next)));
         }
     }
 

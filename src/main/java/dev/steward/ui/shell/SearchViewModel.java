@@ -9,9 +9,9 @@ import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.SearchResult;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
@@ -20,10 +20,11 @@ import javafx.beans.value.ObservableValue;
 public final class SearchViewModel extends DialogModel {
     private static final int MOST_OF_A_SOURCE = 50;
 
+    final StringProperty query = new SimpleStringProperty("");
+    final SelectableRows<SearchResult> matches = new SelectableRows<>(match -> match.name() + match.outcome());
+
     private final List<Loadable<List<SearchResult>>> sources = new ArrayList<>();
     private final Loadable<List<SearchResult>> found;
-    private final SelectableRows<SearchResult> matches = new SelectableRows<>(match -> match.name() + match.outcome());
-    private final StringProperty query = new SimpleStringProperty("");
     private final StringProperty gaps = new SimpleStringProperty("");
     private boolean accepted;
 
@@ -33,6 +34,7 @@ public final class SearchViewModel extends DialogModel {
         found.onChange(matches::setRows);
         found.loadingProperty().addListener((property, old, loading) -> settle());
         query.addListener((property, old, current) -> {
+            accepted = false;
             matches.select(List.of());
             find();
         });
@@ -47,22 +49,20 @@ public final class SearchViewModel extends DialogModel {
         }
     }
 
-    public StringProperty queryProperty() {
-        return query;
-    }
-
-    public SelectableRows<SearchResult> matches() {
-        return matches;
-    }
-
     public ObservableValue<String> gaps() {
         return gaps;
     }
 
-    /** Enter can come before the list has caught up with the last letter. */
+    /** Enter can come before the list has caught up with the last letter, or before the source of the match has been read. */
     public void accept() {
         accepted = true;
         settle();
+    }
+
+    @Override
+    public void dismiss() {
+        accepted = false;
+        super.dismiss();
     }
 
     private void settle() {
@@ -74,19 +74,23 @@ public final class SearchViewModel extends DialogModel {
             close();
             match.open().run();
         });
-        accepted = false;
+        accepted &= matches.selected().isEmpty() && sources.stream().anyMatch(Loadable::isLoading);
     }
 
     private void find() {
         List<List<SearchResult>> known =
                 sources.stream().flatMap(source -> source.get().stream()).toList();
         String words = query.get().strip();
+        found.update(
+                job -> known.stream().flatMap(source -> bestIn(source, words)).toList());
+    }
+
+    /** An exact name comes first. Nothing is sorted, because a source may have 100,000 matches. */
+    private static Stream<SearchResult> bestIn(List<SearchResult> source, String words) {
+        Predicate<SearchResult> exact = match -> match.name().equalsIgnoreCase(words);
         Predicate<String> wanted = IdFilter.search(words);
-        found.update(job -> known.stream()
-                .flatMap(source -> source.stream()
-                        .filter(match -> wanted.test(match.name()))
-                        .sorted(Comparator.comparing(match -> !match.name().equalsIgnoreCase(words)))
-                        .limit(MOST_OF_A_SOURCE))
-                .toList());
+        return Stream.concat(source.stream().filter(exact), source.stream().filter(exact.negate()))
+                .filter(match -> wanted.test(match.name()))
+                .limit(MOST_OF_A_SOURCE);
     }
 }

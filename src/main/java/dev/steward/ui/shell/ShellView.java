@@ -95,13 +95,13 @@ final class ShellView extends View<ShellViewModel> {
     @FXML
     private StackPane stage;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         bindHeader();
-        mainMenu.follow(model.menus());
+        mainMenu.follow(model.menus);
         search.setText(
                 search.getText() + "   " + KeyCombination.valueOf("Shortcut+K").getDisplayText());
-        search.setOnAction(event -> model.menus().search());
+        onAction(search, model.menus::search);
         var group = new ToggleGroup();
         Stream.of(Page.values()).forEach(page -> navigation.getChildren().add(buttonFor(page, group)));
         Visibility.when(navigation, model.workspaceProperty().isNotNull());
@@ -124,40 +124,36 @@ final class ShellView extends View<ShellViewModel> {
                 connectionMenu,
                 connection.map(Connection::colour).orElse(Colour.NONE),
                 colour -> Swatch.paint(connectionMenu.getParent(), colour));
-        connectionMenu.textProperty().bind(connection.map(Connection::name).orElse(Messages.of("shell.notConnected")));
+        bind(connectionMenu, connection.map(Connection::name).orElse(Messages.of("shell.notConnected")));
         ObservableValue<Boolean> answering = model.workspaceProperty().flatMap(Workspace::answering);
         Tone.bind(
                 connectionMenu,
                 answering.map(alive -> alive ? Tone.SUCCESS : Tone.DANGER).orElse(Tone.NEUTRAL));
         Visibility.when(Tone.DANGER.applyTo(silent), answering.map(alive -> !alive));
         connectionMenu.getItems().forEach(item -> item.disableProperty().bind(model.busy()));
-        otherServer.setOnAction(event -> model.welcome().askForServer());
-        openProject.setOnAction(event -> model.welcome().askForProject());
+        onAction(otherServer, model.welcome::askForServer);
+        onAction(openProject, model.welcome::askForProject);
         openSandbox.visibleProperty().bind(inSandbox.map(inside -> !inside));
-        openSandbox.setOnAction(event -> model.openSandbox());
+        onAction(openSandbox, model::openSandbox);
         reconnect.visibleProperty().bind(model.workspaceProperty().isNotNull());
-        reconnect.setOnAction(event -> model.reconnect());
+        onAction(reconnect, model::reconnect);
         resetSandbox
                 .visibleProperty()
                 .bind(connection
                         .map(open -> open.isSandbox() && !open.server().isReadOnly())
                         .orElse(true));
-        resetSandbox.setOnAction(event -> model.resetSandbox());
+        onAction(resetSandbox, model::resetSandbox);
         disconnect.visibleProperty().bind(model.workspaceProperty().isNotNull());
-        disconnect.setOnAction(event -> model.disconnect());
+        onAction(disconnect, model::disconnect);
 
         Visibility.when(Tone.DANGER.applyTo(productionMark), connection.map(Connection::isProduction));
-        serverSummary.textProperty().bind(model.workspaceProperty().map(Workspace::summary));
+        bind(serverSummary, model.workspaceProperty().map(Workspace::summary));
         Visibility.when(
                 Tone.WARNING.applyTo(readOnly),
                 connection.map(open -> open.server().isReadOnly()));
-        theme.textProperty()
-                .bind(Bindings.when(model.darkProperty())
-                        .then(Messages.of("shell.light"))
-                        .otherwise(Messages.of("shell.dark")));
-        themeIcon.iconCodeProperty().bind(model.darkProperty().map(dark -> dark ? Feather.SUN : Feather.MOON));
-        theme.setOnAction(
-                event -> model.darkProperty().set(!model.darkProperty().get()));
+        bind(theme, Bindings.when(model.dark).then(Messages.of("shell.light")).otherwise(Messages.of("shell.dark")));
+        themeIcon.iconCodeProperty().bind(model.dark.map(dark -> dark ? Feather.SUN : Feather.MOON));
+        onAction(theme, () -> model.dark.set(!model.dark.get()));
     }
 
     private Node buttonFor(Page page, ToggleGroup group) {
@@ -196,17 +192,15 @@ final class ShellView extends View<ShellViewModel> {
 
     private void showPage() {
         Workspace workspace = model.workspaceProperty().get();
-        stage.getChildren()
-                .setAll(
-                        workspace == null
-                                ? Views.of(model.welcome())
-                                : pages.computeIfAbsent(
-                                        model.pageProperty().get(),
-                                        page -> Banners.above(
-                                                Views.of(workspace.screen(page)),
-                                                page,
-                                                workspace.connection(),
-                                                workspace.status())));
+        Page page = model.pageProperty().get();
+        Parent view = workspace == null
+                ? Views.of(model.welcome)
+                : pages.computeIfAbsent(page, absent -> viewOf(workspace, page));
+        stage.getChildren().setAll(view);
+    }
+
+    private static Parent viewOf(Workspace workspace, Page page) {
+        return Banners.above(Views.of(workspace.screen(page)), page, workspace.connection(), workspace.status());
     }
 
     /** The focused control has left with its page. Without this, JavaFX would move the focus to the top of the window. */

@@ -14,6 +14,7 @@ import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Frames;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
 import dev.steward.ui.screen.Page;
@@ -38,18 +39,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Which connection and which page the window shows, and when it may close. */
 public final class ShellViewModel implements Connector {
+    final WelcomeViewModel welcome;
+    final Menus menus;
+    final JobBarViewModel jobBar;
+    final BooleanProperty dark = new SimpleBooleanProperty();
+
     private final Connections connections;
     private final Sandbox sandbox;
     private final Clock clock;
     private final BiFunction<ShellViewModel, Connection, Workspace> workspaces;
     private final JobRunner jobs;
     private final Dialogs dialogs;
-    private final WelcomeViewModel welcome;
-    private final JobBarViewModel jobBar;
-    private final Menus menus;
     private final ObjectProperty<@Nullable Workspace> workspace = new SimpleObjectProperty<>();
     private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.OVERVIEW);
-    private final BooleanProperty dark = new SimpleBooleanProperty();
 
     ShellViewModel(
             ConnectContext context,
@@ -68,28 +70,12 @@ public final class ShellViewModel implements Connector {
         welcome = new WelcomeViewModel(context, this);
     }
 
-    public WelcomeViewModel welcome() {
-        return welcome;
-    }
-
-    public Menus menus() {
-        return menus;
-    }
-
-    public JobBarViewModel jobBar() {
-        return jobBar;
-    }
-
     public ReadOnlyObjectProperty<@Nullable Workspace> workspaceProperty() {
         return workspace;
     }
 
     public ReadOnlyObjectProperty<Page> pageProperty() {
         return page;
-    }
-
-    public BooleanProperty darkProperty() {
-        return dark;
     }
 
     /** Whether a job is running. The connection cannot be changed meanwhile. */
@@ -132,9 +118,13 @@ public final class ShellViewModel implements Connector {
                 job -> connections.connectWithGrants(destination, access, job),
                 connection -> Messages.of("shell.connected"),
                 connection -> {
-                    replaceWorkspace(workspaces.apply(this, connection));
-                    goTo(Page.OVERVIEW);
-                    onSuccess.run();
+                    Workspace next = workspaces.apply(this, connection);
+                    // Building the screens and showing the first of them are too much for one frame.
+                    Frames.afterNext(() -> {
+                        replaceWorkspace(next);
+                        goTo(Page.OVERVIEW);
+                        onSuccess.run();
+                    });
                 },
                 onFailure);
     }
@@ -158,25 +148,27 @@ public final class ShellViewModel implements Connector {
     }
 
     public void resetSandbox() {
-        dialogs.open(new ConfirmViewModel(
-                        Messages.of("shell.resetSandboxQuestion"),
-                        Messages.of("shell.everyDatabaseInIt"),
-                        Messages.of("shell.reset"),
-                        () -> {
-                            Optional<Connection> old = connection();
-                            workspace.set(null);
-                            jobs.start(
-                                    Messages.of("shell.resetSandboxTitle"),
-                                    job -> {
-                                        old.ifPresent(Connection::close);
-                                        sandbox.reset(job);
-                                        return Destination.SANDBOX;
-                                    },
-                                    destination -> Messages.of("shell.done"),
-                                    welcome::connectTo,
-                                    dialogs.showing(Messages.of("shell.sandboxWasNotReset")));
-                        })
-                .runs(() -> Command.of("sandbox reset")));
+        var question = new ConfirmViewModel(
+                Messages.of("shell.resetSandboxQuestion"),
+                Messages.of("shell.everyDatabaseInIt"),
+                Messages.of("shell.reset"),
+                this::startReset);
+        dialogs.open(question.runs(() -> Command.of("sandbox reset")));
+    }
+
+    private void startReset() {
+        Optional<Connection> old = connection();
+        workspace.set(null);
+        jobs.start(
+                Messages.of("shell.resetSandboxTitle"),
+                job -> {
+                    old.ifPresent(Connection::close);
+                    sandbox.reset(job);
+                    return Destination.SANDBOX;
+                },
+                destination -> Messages.of("shell.done"),
+                welcome::connectTo,
+                dialogs.showing(Messages.of("shell.sandboxWasNotReset")));
     }
 
     /** Closes at once if nothing is running; otherwise asks first. */

@@ -38,7 +38,6 @@ record TaskDialogs(
         PlanReviews reviews = ownReviews.on(context);
         Function<Supplier<DialogModel>, Runnable> opening = dialog -> () -> open(dialog.get(), context, afterwards);
         Runnable operations = opening.apply(() -> new OperationsViewModel(
-                context,
                 reviews,
                 restorer,
                 (place, found) -> backups.browse(place, () -> {
@@ -66,8 +65,7 @@ record TaskDialogs(
                         context.connection().destination() instanceof Destination.Remote remote
                                 ? RemedyOffers.NONE.on(
                                         Action.NAME_STATE_TABLES,
-                                        shell.menus()
-                                                .whenIdle(() -> shell.welcome().askForStateTables(remote)))
+                                        shell.menus.whenIdle(() -> shell.welcome.askForStateTables(remote)))
                                 : RemedyOffers.NONE);
     }
 

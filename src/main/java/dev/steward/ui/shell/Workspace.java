@@ -53,10 +53,9 @@ public final class Workspace {
         var reviews = new PlanReviews(context, workbench.plans(), workbench.undo(), workbench.history());
 
         status = new ConnectionStatusViewModel(context.jobs(), connection.server(), shell::refresh);
-        locks = new LocksViewModel(context, reviews);
-        var wizard = new RestoreWizard(context, reviews, workbench::planRestore, workbench.repairs(), connecting);
+        locks = new LocksViewModel(reviews);
+        var wizard = new RestoreWizard(reviews, workbench::planRestore, workbench.repairs(), connecting);
         backups = new BackupsViewModel(
-                context,
                 new RepositoryContext(
                         workbench.places(),
                         workbench.profiles(),
@@ -70,8 +69,8 @@ public final class Workspace {
                 new ScheduleContext(
                         workbench.schedules(), workbench.scheduleRunner(), workbench::installer, workbench.profiles()));
         tasks = new TaskDialogs(reviews, workbench.serverRestorer(), locks, backups, shell);
-        var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
-        var ingest = new IngestViewModel(context, reviews);
+        var state = new StateViewModel(reviews, locks, shell::useTables);
+        var ingest = new IngestViewModel(reviews);
         listing = new TableListing(
                 context, workbench.coverage(), workbench.schedules(), backups.repositories(), backups::newBackupOf);
         var tables = new TablesViewModel(wizard, listing);

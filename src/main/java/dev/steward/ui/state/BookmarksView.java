@@ -2,14 +2,13 @@ package dev.steward.ui.state;
 
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
-import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
-import java.util.List;
+import dev.steward.workbench.Feature;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.TableColumn;
@@ -43,22 +42,20 @@ final class BookmarksView extends View<BookmarksViewModel> {
     @FXML
     private Button copyStreams;
 
-    @FXML
-    void initialize() {
-        streamFilter.textProperty().bindBidirectional(model.filterProperty());
+    @Override
+    protected void bindControls() {
+        bindBothWays(streamFilter, model.filter);
         Visibility.when(streamFilter, model.total().map(total -> total >= FILTERED_FROM));
-        listing.follow(model.matching());
+        listing.follow(model.matching);
         Cells.text(streamColumn, BookmarksViewModel.Row::stream);
         Cells.node(positionColumn, row -> Cells.valueOver(row.position(), row.measure()));
 
-        RowBindings.bindMany(bookmarkTable, model.streams());
+        RowBindings.bindMany(bookmarkTable, model.streams);
         ContextMenus.offer(bookmarkTable, rewind, reset, copyStreams);
 
-        Controls.onAction(rewind, model.rewindable(), model::rewind);
-        reset.disableProperty().bind(model.streams().selection().map(List::isEmpty));
-        reset.setOnAction(event -> model.reset());
-        copyStreams.disableProperty().bind(reset.disableProperty());
-        copyStreams.setOnAction(event -> model.copy());
-        NotGranted.because(model.denial(), rewind, reset, copyStreams);
+        onAction(rewind, model.rewindable(), model::rewind);
+        onAction(reset, model.streams.anySelected(), model::reset);
+        onAction(copyStreams, model.streams.anySelected(), model::copy);
+        NotGranted.because(model.denial(Feature.CHANGE_STATE), rewind, reset, copyStreams);
     }
 }

@@ -5,8 +5,8 @@ import dev.steward.meltano.state.Bookmark;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -16,7 +16,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The streams of the open state. */
-public final class BookmarksViewModel {
+public final class BookmarksViewModel extends ConnectedModel {
     private static final int LONGEST_POSITION = 200;
 
     /** A bookmark with its position worked out, which takes a walk through all its partitions. */
@@ -26,18 +26,17 @@ public final class BookmarksViewModel {
         }
     }
 
+    final Loadable<List<Row>> matching = loadable();
+    final SelectableRows<Row> streams = new SelectableRows<>(Row::stream);
+    final StringProperty filter = new SimpleStringProperty("");
+
     private final ObservableValue<@Nullable OpenedState> opened;
     private final StateActions actions;
-    private final String denial;
-    private final Loadable<List<Row>> matching;
-    private final SelectableRows<Row> streams = new SelectableRows<>(Row::stream);
-    private final StringProperty filter = new SimpleStringProperty("");
 
     BookmarksViewModel(ScreenContext context, ObservableValue<@Nullable OpenedState> opened, StateActions actions) {
-        denial = context.denial(Feature.CHANGE_STATE);
+        super(context);
         this.opened = opened;
         this.actions = actions;
-        matching = context.loadable();
         opened.addListener((property, old, current) -> {
             if (current == null) {
                 matching.clear();
@@ -52,28 +51,12 @@ public final class BookmarksViewModel {
         });
     }
 
-    public Loadable<List<Row>> matching() {
-        return matching;
-    }
-
-    public SelectableRows<Row> streams() {
-        return streams;
-    }
-
-    public StringProperty filterProperty() {
-        return filter;
-    }
-
     public ObservableValue<Integer> total() {
         return opened.map(state -> state.bookmarks().size()).orElse(0);
     }
 
     public ObservableValue<Boolean> rewindable() {
         return streams.selectedProperty().map(row -> !row.measure().isEmpty()).orElse(false);
-    }
-
-    public String denial() {
-        return denial;
     }
 
     public void rewind() {

@@ -20,7 +20,6 @@ import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -82,19 +81,21 @@ final class DetailView extends View<DetailViewModel> {
     @FXML
     private CodeView json;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         ObservableValue<OpenedState> opened = model.opened().valueProperty();
         reading.follow(model.opened());
-        stateId.textProperty().bind(opened.map(state -> state.stored().stateId()));
-        written.textProperty()
-                .bind(opened.map(state ->
+        bind(stateId, opened.map(state -> state.stored().stateId()));
+        bind(
+                written,
+                opened.map(state ->
                         Messages.of("detail.written", Times.exact(state.stored().updatedAt()))));
-        edit.textProperty()
-                .bind(opened.map(OpenedState::problem)
+        bind(
+                edit,
+                opened.map(OpenedState::problem)
                         .map(unreadable -> Messages.of("detail.repair"))
                         .orElse(Messages.of("detail.edit")));
-        edit.setOnAction(event -> model.edit());
+        onAction(edit, model::edit);
         NotGranted.because(model.denial(Feature.CHANGE_STATE), edit);
         fillMenu();
         bindWarnings(opened);
@@ -133,29 +134,23 @@ final class DetailView extends View<DetailViewModel> {
                                 .filter(flag -> flag != StateFlag.UNREADABLE)
                                 .toList()),
                 flag -> new Callout(flag.meaning(), Badges.toneOf(flag)));
-        Controls.fill(
+        Visibility.when(lock, model.lock().map(LockStatus.BLOCKING::equals));
+        Visibility.onceNeeded(
                 lock,
-                model.lock().map(status -> status == LockStatus.BLOCKING ? List.of(status) : null),
-                status -> new Callout(Messages.of("detail.lockBlocksEveryWrite"), Tone.DANGER));
-        problem.failureProperty()
-                .bind(opened.map(state -> state.problem() != null ? state.problem() : state.historyFailure()));
+                lock.visibleProperty(),
+                () -> new Callout(Messages.of("detail.lockBlocksEveryWrite"), Tone.DANGER));
+        bind(problem, opened.map(state -> state.problem() != null ? state.problem() : state.historyFailure()));
     }
 
     private void bindTabs() {
-        List<DetailViewModel.Tab> order = List.of(DetailViewModel.Tab.values());
         bookmarks.setContent(Views.of(model.bookmarks()));
         Visibility.onceSelected(jsonTab);
-        history.setOnSelectionChanged(event -> history.setContent(
-                Objects.requireNonNullElseGet(history.getContent(), () -> Views.of(model.history()))));
-        Observe.forLifeOf(
-                tabs, model.tabProperty(), tab -> tabs.getSelectionModel().select(order.indexOf(tab)));
-        tabs.getSelectionModel()
-                .selectedIndexProperty()
-                .addListener((property, old, index) -> model.tabProperty().set(order.get(index.intValue())));
+        Observe.once(tabs, history.selectedProperty(), () -> history.setContent(Views.of(model.history())));
+        Controls.bindTabs(tabs, List.of(DetailViewModel.Tab.values()), model.tabProperty());
         forms.offer(List.of(DetailViewModel.Form.values()), DetailViewModel.Form::title, model.formProperty());
-        formMeaning.textProperty().bind(model.formProperty().map(DetailViewModel.Form::meaning));
+        bind(formMeaning, model.formProperty().map(DetailViewModel.Form::meaning));
         layingOut.follow(model.json());
-        json.textProperty().bind(model.json().valueProperty());
+        bind(json, model.json().valueProperty());
     }
 
     private MenuItem action(String title, BiConsumer<StateActions, String> action) {

@@ -12,8 +12,8 @@ import dev.steward.ui.edit.Exports;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +26,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The selected state: its bookmarks, its JSON and its history. Only the tab in view is worked out. */
-public final class DetailViewModel {
+public final class DetailViewModel extends ConnectedModel {
     public enum Tab {
         BOOKMARKS,
         JSON,
@@ -57,14 +57,13 @@ public final class DetailViewModel {
         }
     }
 
-    private final ScreenContext context;
     private final StateHistory stateHistory;
     private final ObservableValue<@Nullable StateRow> row;
     private final ObservableValue<Map<String, LockStatus>> locks;
     private final StateActions actions;
     private final Exports exports;
-    private final Loadable<OpenedState> opened;
-    private final Loadable<String> json;
+    private final Loadable<OpenedState> opened = loadable();
+    private final Loadable<String> json = loadable();
     private final BookmarksViewModel bookmarks;
     private final HistoryViewModel history;
     private final ObjectProperty<Tab> tab = new SimpleObjectProperty<>(Tab.BOOKMARKS);
@@ -80,14 +79,12 @@ public final class DetailViewModel {
             ObservableValue<Map<String, LockStatus>> locks,
             StateActions actions,
             Exports exports) {
-        this.context = context;
+        super(context);
         this.stateHistory = stateHistory;
         this.row = row;
         this.locks = locks;
         this.actions = actions;
         this.exports = exports;
-        opened = context.loadable();
-        json = context.loadable();
         bookmarks = new BookmarksViewModel(context, opened.valueProperty(), actions);
         history = new HistoryViewModel(context, stateHistory, actions);
         row.addListener((property, old, current) -> open());
@@ -137,10 +134,6 @@ public final class DetailViewModel {
 
     public HistoryViewModel history() {
         return history;
-    }
-
-    public String denial(Feature feature) {
-        return context.denial(feature);
     }
 
     public void edit() {

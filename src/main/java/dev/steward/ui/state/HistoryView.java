@@ -5,7 +5,6 @@ import static java.util.Comparator.comparing;
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
-import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
@@ -46,18 +45,18 @@ final class HistoryView extends View<HistoryViewModel> {
     @FXML
     private Button rollBack;
 
-    @FXML
-    void initialize() {
-        searching.follow(model.history());
-        damage.failureProperty().bind(model.damage());
+    @Override
+    protected void bindControls() {
+        searching.follow(model.history);
+        bind(damage, model.damage());
         Cells.time(timeColumn, version -> version.row().updatedAt(), model.clock());
         Cells.text(whyColumn, StateVersion::why);
 
-        RowBindings.bindMany(versionTable, model.versions());
-        comparing.follow(model.diff());
-        comparison.textProperty().bind(model.comparison());
-        versionDiff.textProperty().bind(model.diff().valueProperty());
-        Controls.onAction(rollBack, model.restorable(), model::rollBack);
+        RowBindings.bindMany(versionTable, model.versions);
+        comparing.follow(model.diff);
+        bind(comparison, model.comparison());
+        bind(versionDiff, model.diff.valueProperty());
+        onAction(rollBack, model.restorable(), model::rollBack);
         NotGranted.because(model.denial(Feature.CHANGE_STATE), rollBack);
     }
 }

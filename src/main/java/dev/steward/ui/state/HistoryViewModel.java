@@ -9,9 +9,8 @@ import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
-import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import javafx.beans.value.ObservableValue;
@@ -21,20 +20,18 @@ import org.jspecify.annotations.Nullable;
  * The saved versions of the open state. One selected version is compared with the current state, and two with each
  * other.
  */
-public final class HistoryViewModel {
-    private final ScreenContext context;
+public final class HistoryViewModel extends ConnectedModel {
+    final Loadable<StateHistory.Versions> history = loadable();
+    final SelectableRows<StateVersion> versions = new SelectableRows<>(StateVersion::row);
+    final Loadable<String> diff = loadable();
+
     private final StateHistory stateHistory;
     private final StateActions actions;
-    private final Loadable<StateHistory.Versions> history;
-    private final Loadable<String> diff;
-    private final SelectableRows<StateVersion> versions = new SelectableRows<>(StateVersion::row);
 
     HistoryViewModel(ScreenContext context, StateHistory stateHistory, StateActions actions) {
-        this.context = context;
+        super(context);
         this.stateHistory = stateHistory;
         this.actions = actions;
-        history = context.loadable();
-        diff = context.loadable();
         history.onChange(current -> {
             versions.setRows(current == null ? null : current.versions());
             versions.selectFirst(version -> !isCurrent(version));
@@ -42,20 +39,8 @@ public final class HistoryViewModel {
         versions.selection().addListener((property, old, current) -> compare(current));
     }
 
-    public Loadable<StateHistory.Versions> history() {
-        return history;
-    }
-
     public ObservableValue<@Nullable Failure> damage() {
         return history.map(all -> all.failure().orElse(null));
-    }
-
-    public SelectableRows<StateVersion> versions() {
-        return versions;
-    }
-
-    public Loadable<String> diff() {
-        return diff;
     }
 
     public ObservableValue<String> comparison() {
@@ -67,14 +52,6 @@ public final class HistoryViewModel {
 
     public ObservableValue<Boolean> restorable() {
         return versions.selectedProperty().map(version -> !isCurrent(version)).orElse(false);
-    }
-
-    public Clock clock() {
-        return context.clock();
-    }
-
-    public String denial(Feature feature) {
-        return context.denial(feature);
     }
 
     public void rollBack() {

@@ -28,16 +28,16 @@ final class NoTablesView extends View<NoTablesViewModel> {
     @FXML
     private Button createTables;
 
-    @FXML
-    void initialize() {
-        problem.textProperty().bind(model.problem());
+    @Override
+    protected void bindControls() {
+        bind(problem, model.problem());
         Visibility.whenAny(elsewhere, model.candidates());
         candidates.setCellFactory(list -> Cells.inList(this::rowOf));
         Observe.forLifeOf(candidates, model.candidates(), all -> {
             candidates.getItems().setAll(all);
             candidates.setPrefHeight(Math.min(all.size(), 5) * candidates.getFixedCellSize() + 4);
         });
-        createTables.setOnAction(event -> model.create());
+        onAction(createTables, model::create);
         NotGranted.because(model.denial(), createTables);
     }
 

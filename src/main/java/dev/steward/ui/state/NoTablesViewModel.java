@@ -4,7 +4,7 @@ import dev.steward.failure.Failure;
 import dev.steward.meltano.MissingTables;
 import dev.steward.meltano.StateTables;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.workbench.MissingGrants;
 import java.util.List;
 import java.util.function.Consumer;
@@ -12,20 +12,18 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** What can be done when Meltano's tables are not where the settings say. */
-public final class NoTablesViewModel {
-    private final ScreenContext context;
+public final class NoTablesViewModel extends ConnectedModel {
     private final PlanReviews reviews;
     private final ObservableValue<@Nullable MissingTables> missing;
     private final Consumer<StateTables> useTables;
     private final Runnable refresh;
 
     NoTablesViewModel(
-            ScreenContext context,
             PlanReviews reviews,
             ObservableValue<@Nullable Failure> failure,
             Consumer<StateTables> useTables,
             Runnable refresh) {
-        this.context = context;
+        super(reviews.context());
         this.reviews = reviews;
         this.missing = failure.map(why -> why instanceof MissingTables tables ? tables : null);
         this.useTables = useTables;

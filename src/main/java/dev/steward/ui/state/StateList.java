@@ -7,6 +7,7 @@ import dev.steward.meltano.state.StateFlag;
 import dev.steward.meltano.state.StateSummary;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Instant;
 import java.util.Collections;
@@ -26,16 +27,15 @@ import javafx.beans.property.StringProperty;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the list in three steps, so that rows show at once: the first ones, all, and what is wrong inside them. Filtering and sorting run in the background too. */
-public final class StateList {
+public final class StateList extends ConnectedModel {
     private static final int FIRST_ROWS = 500;
 
     private record Reading(List<StateRow> rows, boolean complete, Instant now) {}
 
-    private final ScreenContext context;
-    private final Loadable<Reading> reading;
-    private final Loadable<Map<String, StateFlag>> faults;
-    private final Loadable<StateListing> listing;
-    private final Loadable<SelectableRows.Arrangement<StateRow>> matching;
+    private final Loadable<Reading> reading = loadable();
+    private final Loadable<Map<String, StateFlag>> faults = loadable();
+    private final Loadable<StateListing> listing = loadable();
+    private final Loadable<SelectableRows.Arrangement<StateRow>> matching = loadable();
     private final SelectableRows<StateRow> rows = new SelectableRows<>(StateRow::stateId);
     private final StringProperty filter = new SimpleStringProperty("");
     private final ObjectProperty<Set<StateFlag>> wantedFlags = new SimpleObjectProperty<>(Set.of());
@@ -44,11 +44,7 @@ public final class StateList {
     private @Nullable String awaited;
 
     StateList(ScreenContext context) {
-        this.context = context;
-        reading = context.loadable();
-        faults = context.loadable();
-        listing = context.loadable();
-        matching = context.loadable();
+        super(context);
         reading.onChange(current -> {
             flag();
             readOn(current);

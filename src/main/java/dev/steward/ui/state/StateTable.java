@@ -77,7 +77,12 @@ public final class StateTable extends TableView<StateRow> {
         setSortPolicy(table -> true);
         comparatorProperty()
                 .addListener((property, old, current) -> model.list().sortBy(chosenOrder()));
-        RowBindings.bindMany(this, model.list().rows());
+        setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        // Making the cells takes as long as styling the rest of the page, so they get a frame of their own.
+        Observe.onceDrawn(
+                this,
+                model.list().reading().loaded(),
+                () -> RowBindings.bindMany(this, model.list().rows()));
     }
 
     /** Locks come and go every second, so they are looked up by the cells and are no part of the rows. */

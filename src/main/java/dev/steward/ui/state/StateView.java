@@ -2,6 +2,7 @@ package dev.steward.ui.state;
 
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
@@ -12,7 +13,8 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
-import javafx.animation.PauseTransition;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.BooleanBinding;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -21,7 +23,6 @@ import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuItem;
 import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
@@ -90,37 +91,36 @@ final class StateView extends View<StateViewModel> {
     @FXML
     private Button clearSelected;
 
-    @FXML
-    void initialize() {
+    @Override
+    protected void bindControls() {
         bindHeader();
         bindList();
         bindSide();
         NotGranted.because(model.denial(Feature.CHANGE_STATE), create);
         NotGranted.because(model.denial(Feature.CHANGE_STATE), importFile, importFolder);
         NotGranted.because(model.denial(Feature.CLEAR_STATE), clearSelected);
-        Parent noTables = Views.of(model.noTables());
-        body.getChildren().add(noTables);
-        Visibility.when(noTables, model.noTables().applies());
-        Visibility.when(listing, noTables.visibleProperty().not());
+        ObservableValue<Boolean> lacksTables = model.noTables().applies();
+        Visibility.onceNeeded(body, lacksTables, () -> Views.of(model.noTables()));
+        Visibility.when(listing, lacksTables.map(lacks -> !lacks));
     }
 
     private void bindHeader() {
-        tally.textProperty().bind(model.tally());
+        bind(tally, model.tally());
         commands.disableProperty().bind(model.list().listing().isNull());
-        create.setOnAction(event -> model.actions().create());
-        importFile.setOnAction(event -> model.actions().importFile());
-        importFolder.setOnAction(event -> model.actions().importFolder());
-        exportAll.setOnAction(event -> model.exportAll());
-        snapshots.setOnAction(event -> model.actions().openSnapshots());
-        refresh.setOnAction(event -> model.refresh());
+        onAction(create, model.actions()::create);
+        onAction(importFile, model.actions()::importFile);
+        onAction(importFolder, model.actions()::importFolder);
+        onAction(exportAll, model::exportAll);
+        onAction(snapshots, model.actions()::openSnapshots);
+        onAction(refresh, model::refresh);
     }
 
     private void bindList() {
         StateList list = model.list();
         listing.follow(list.reading());
-        stateFilter.textProperty().bindBidirectional(list.filterProperty());
+        bindBothWays(stateFilter, list.filterProperty());
         flagMenu.follow(list);
-        checkFailure.failureProperty().bind(list.checkFailure());
+        bind(checkFailure, list.checkFailure());
         Visibility.when(noStates, list.listing().map(all -> all.rows().isEmpty()));
         Visibility.when(
                 noMatches,
@@ -129,28 +129,18 @@ final class StateView extends View<StateViewModel> {
                         .and(noStates.visibleProperty().not())
                         .and(list.busy().not()));
         stateTable.follow(model);
-        stateTable.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
-            if (key.getCode() == KeyCode.DELETE) {
-                model.clearSelected();
-            }
-        });
+        Focus.onKey(stateTable, KeyCode.DELETE, model::clearSelected);
     }
 
     private void bindSide() {
         ObservableValue<Integer> count = model.list().rows().selection().map(List::size);
         Visibility.when(several, count.map(size -> size > 1));
         // Building the detail pane would delay the first rows, so it waits until they are drawn.
-        var drawn = new PauseTransition(javafx.util.Duration.millis(100));
-        drawn.setOnFinished(event -> addDetail());
-        Observe.forLifeOf(side, count.map(size -> size > 0), any -> {
-            if (any && side.getChildren().size() == 1) {
-                drawn.play();
-            }
-        });
-        selected.textProperty()
-                .bind(count.map(size -> Messages.of("state.selected", Messages.count("noun.state", size))));
-        exportSelected.setOnAction(event -> model.exportSelected());
-        clearSelected.setOnAction(event -> model.clearSelected());
+        BooleanBinding hasRows = Bindings.isNotEmpty(stateTable.getItems());
+        Observe.onceDrawn(side, hasRows.flatMap(any -> count.map(size -> any && size > 0)), this::addDetail);
+        bind(selected, count.map(size -> Messages.of("state.selected", Messages.count("noun.state", size))));
+        onAction(exportSelected, model::exportSelected);
+        onAction(clearSelected, model::clearSelected);
     }
 
     private void addDetail() {

@@ -2,7 +2,6 @@ package dev.steward.ui.state;
 
 import dev.steward.job.Work;
 import dev.steward.meltano.StateTables;
-import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
 import dev.steward.ui.edit.Exports;
@@ -10,12 +9,11 @@ import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
-import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.SearchResult;
 import dev.steward.workbench.Feature;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -23,8 +21,7 @@ import javafx.beans.binding.Bindings;
 import javafx.beans.value.ObservableValue;
 
 /** The list of states, the selected one beside it, and what can be done to several. */
-public final class StateViewModel implements Screen {
-    private final ScreenContext context;
+public final class StateViewModel extends ConnectedModel implements Screen {
     private final LocksViewModel locks;
     private final StateList list;
     private final StateActions actions;
@@ -32,20 +29,15 @@ public final class StateViewModel implements Screen {
     private final DetailViewModel detail;
     private final NoTablesViewModel noTables;
 
-    public StateViewModel(
-            ScreenContext context,
-            PlanReviews reviews,
-            StateHistory history,
-            LocksViewModel locks,
-            Consumer<StateTables> useTables) {
-        this.context = context;
+    public StateViewModel(PlanReviews reviews, LocksViewModel locks, Consumer<StateTables> useTables) {
+        super(reviews.context());
         this.locks = locks;
         list = new StateList(context);
-        actions = new StateActions(context, reviews, history, list::ids, this::refresh, list::reveal);
+        actions = new StateActions(reviews, list::ids, this::refresh, list::reveal);
         exports = new Exports(context);
         detail = new DetailViewModel(
-                context, history, list.rows().selectedProperty(), locks.byState(), actions, exports);
-        noTables = new NoTablesViewModel(context, reviews, list.reading().failureProperty(), useTables, this::refresh);
+                context, reviews.history(), list.rows().selectedProperty(), locks.byState(), actions, exports);
+        noTables = new NoTablesViewModel(reviews, list.reading().failureProperty(), useTables, this::refresh);
     }
 
     @Override
@@ -73,12 +65,12 @@ public final class StateViewModel implements Screen {
     }
 
     @Override
-    public Work<List<SearchResult>> findable() {
+    public List<Work<List<SearchResult>>> searchSources() {
         List<String> ids = list.ids();
-        return job -> ids.stream()
-                .map(id -> new SearchResult(
-                        id, SearchResult.Kind.STATE, Messages.of("state.openState"), () -> list.narrowTo(id)))
-                .toList();
+        String outcome = Messages.of("state.openState");
+
+        return List.of(job -> SearchResult.forEachOf(
+                ids, id -> new SearchResult(id, SearchResult.Kind.STATE, outcome, () -> list.narrowTo(id))));
     }
 
     public StateList list() {
@@ -109,14 +101,6 @@ public final class StateViewModel implements Screen {
                         .getValue(),
                 list.listing(),
                 list.rows().rows());
-    }
-
-    public Clock clock() {
-        return context.clock();
-    }
-
-    public String denial(Feature feature) {
-        return context.denial(feature);
     }
 
     public void exportAll() {

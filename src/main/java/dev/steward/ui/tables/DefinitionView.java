@@ -12,9 +12,9 @@ final class DefinitionView extends View<DefinitionViewModel> {
     @FXML
     private CodeView statement;
 
-    @FXML
-    void initialize() {
-        reading.follow(model.statement());
-        statement.textProperty().bind(model.statement().orElse(""));
+    @Override
+    protected void bindControls() {
+        reading.follow(model.statement);
+        bind(statement, model.statement.orElse(""));
     }
 }

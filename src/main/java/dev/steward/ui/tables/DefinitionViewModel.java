@@ -2,16 +2,15 @@ package dev.steward.ui.tables;
 
 import dev.steward.activity.ListedTable;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 
 /** A table's CREATE statement. */
-final class DefinitionViewModel implements TableTab {
-    private final ScreenContext context;
-    private final Loadable<String> statement;
+final class DefinitionViewModel extends ConnectedModel implements TableTab {
+    final Loadable<String> statement = loadable();
 
     DefinitionViewModel(ScreenContext context) {
-        this.context = context;
-        statement = context.loadable();
+        super(context);
     }
 
     @Override
@@ -22,9 +21,5 @@ final class DefinitionViewModel implements TableTab {
     @Override
     public void clear() {
         statement.clear();
-    }
-
-    Loadable<String> statement() {
-        return statement;
     }
 }

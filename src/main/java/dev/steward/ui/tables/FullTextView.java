@@ -18,12 +18,12 @@ final class FullTextView extends View<FullTextViewModel> {
     @FXML
     private StackPane content;
 
-    @FXML
-    void initialize() {
-        title.setText(Cells.printable(model.title()));
-        caption.setText(model.caption());
-        var code = new CodeView(model.isSql() ? Syntax.SQL : Syntax.PLAIN);
-        code.textProperty().set(model.text());
+    @Override
+    protected void bindControls() {
+        title.setText(Cells.printable(model.title));
+        caption.setText(model.caption);
+        var code = new CodeView(model.sql ? Syntax.SQL : Syntax.PLAIN);
+        code.textProperty().set(model.text);
         content.getChildren().add(code);
     }
 }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.activity.ListedTable;
 import dev.steward.archive.BackupInfo;
 import dev.steward.backup.BackupItem;
+import dev.steward.meltano.IdFilter;
 import dev.steward.protect.coverage.CoverageReport;
 import dev.steward.protect.coverage.TableCoverage;
 import dev.steward.protect.coverage.TableCoverage.Status;
@@ -15,12 +16,18 @@ import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What is known of the tables so far. It is summed up off the JavaFX thread, and is no record, so that no listener compares all tables. */
 public final class Listing {
     private final List<ListedTable> tables;
+
+    /** Those of the tables, in their order. Writing them anew for each letter of a filter would take long. */
+    private final List<String> names;
+
     private final CoverageReport coverage;
     private final List<BackupInfo> failed;
     private final List<String> reading;
@@ -36,6 +43,7 @@ public final class Listing {
         this.reading = reading;
         byStatus = coverage.tables().values().stream()
                 .collect(groupingBy(TableCoverage::status, mapping(TableCoverage::name, Collectors.toList())));
+        names = tables.stream().map(table -> table.name().toString()).toList();
         tally = coverage.tally();
         needingAttention = coverage.needingAttention().size();
         toBackUp = tables.stream()
@@ -48,6 +56,18 @@ public final class Listing {
 
     List<ListedTable> tables() {
         return tables;
+    }
+
+    List<ListedTable> matching(String filter, boolean onlyUnprotected) {
+        if (filter.isBlank() && !onlyUnprotected) {
+            return tables;
+        }
+        Predicate<String> wanted = IdFilter.search(filter.strip());
+        return IntStream.range(0, tables.size())
+                .filter(index -> wanted.test(names.get(index)))
+                .mapToObj(tables::get)
+                .filter(table -> !onlyUnprotected || needsAttention(table.name()))
+                .toList();
     }
 
     public CoverageReport coverage() {

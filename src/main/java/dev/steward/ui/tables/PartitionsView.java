@@ -58,16 +58,16 @@ final class PartitionsView extends View<PartitionsViewModel> {
     @FXML
     private Label tally;
 
-    @FXML
-    void initialize() {
-        TabControls.bind(backupChoice, model.backups(), TabControls::titleOf);
-        Visibility.whenAny(chooser, model.backups().rows());
+    @Override
+    protected void bindControls() {
+        TabControls.bind(backupChoice, model.backups, TabControls::titleOf);
+        Visibility.whenAny(chooser, model.backups.rows());
         Stream.of(savedColumn, differenceColumn, statusColumn)
                 .forEach(column -> column.visibleProperty()
-                        .bind(model.backups().selectedProperty().isNotNull()));
-        reading.follow(model.comparison());
-        TabControls.showNotes(notes, model.comparison().map(PartitionComparison::notes));
-        tally.textProperty().bind(model.tally());
+                        .bind(model.backups.selectedProperty().isNotNull()));
+        reading.follow(model.comparison);
+        TabControls.showNotes(notes, model.comparison.map(PartitionComparison::notes));
+        bind(tally, model.tally());
 
         Cells.text(
                 nameColumn,
@@ -91,7 +91,7 @@ final class PartitionsView extends View<PartitionsViewModel> {
                         .map(rows -> (rows > 0 ? "+" : "−") + Amounts.number(Math.abs(rows)))
                         .orElse(""));
         Cells.node(statusColumn, line -> badgeOf(line.status()));
-        RowBindings.bind(partitionTable, model.lines());
+        RowBindings.bind(partitionTable, model.lines);
     }
 
     private static Badge badgeOf(Status status) {

@@ -11,6 +11,7 @@ import dev.steward.text.Words;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.Comparator;
 import java.util.List;
@@ -19,19 +20,18 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** A table's partitions, against those in one of its backups. */
-final class PartitionsViewModel implements TableTab {
-    private final ScreenContext context;
-    private final ScratchSpace scratch;
-    private final Loadable<PartitionComparison> comparison;
-    private final SelectableRows<SavedTable> backups =
+final class PartitionsViewModel extends ConnectedModel implements TableTab {
+    final Loadable<PartitionComparison> comparison = loadable();
+    final SelectableRows<SavedTable> backups =
             new SelectableRows<>(saved -> List.of(saved.repositoryName(), saved.backup(), saved.name()));
-    private final SelectableRows<Line> lines = new SelectableRows<>(Line::id);
+    final SelectableRows<Line> lines = new SelectableRows<>(Line::id);
+
+    private final ScratchSpace scratch;
     private @Nullable ListedTable table;
 
     PartitionsViewModel(ScreenContext context, ScratchSpace scratch) {
-        this.context = context;
+        super(context);
         this.scratch = scratch;
-        comparison = context.loadable();
         // What is lost comes first.
         comparison.onChange(current -> lines.setRows(
                 current == null
@@ -67,18 +67,6 @@ final class PartitionsViewModel implements TableTab {
         table = null;
         backups.setRows(List.of());
         comparison.clear();
-    }
-
-    Loadable<PartitionComparison> comparison() {
-        return comparison;
-    }
-
-    SelectableRows<SavedTable> backups() {
-        return backups;
-    }
-
-    SelectableRows<Line> lines() {
-        return lines;
     }
 
     ObservableValue<String> tally() {

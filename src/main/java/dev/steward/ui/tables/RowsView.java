@@ -54,19 +54,19 @@ final class RowsView extends View<RowsViewModel> {
     @FXML
     private Button showCell;
 
-    @FXML
-    void initialize() {
-        Visibility.whenAny(tools, model.sources().rows());
-        TabControls.bind(sourceChoice, model.sources(), RowsView::titleOf);
-        where.textProperty().bindBidirectional(model.filterProperty());
+    @Override
+    protected void bindControls() {
+        Visibility.whenAny(tools, model.sources.rows());
+        TabControls.bind(sourceChoice, model.sources, RowsView::titleOf);
+        bindBothWays(where, model.filter);
         where.setOnAction(event -> model.apply());
-        applyFilter.setOnAction(event -> model.apply());
+        onAction(applyFilter, model::apply);
         reading.offer(model::remedies);
-        reading.follow(model.page());
-        tally.textProperty().bind(model.tally());
+        reading.follow(model.page);
+        bind(tally, model.tally());
 
         rowTable.getSelectionModel().setCellSelectionEnabled(true);
-        Observe.forLifeOf(rowTable, model.page().orElse(new RowPage(List.of(), List.of(), false)), page -> {
+        Observe.forLifeOf(rowTable, model.page.orElse(new RowPage(List.of(), List.of(), false)), page -> {
             rowTable.getItems().clear();
             rowTable.getColumns()
                     .setAll(IntStream.range(0, page.columns().size())
@@ -74,9 +74,7 @@ final class RowsView extends View<RowsViewModel> {
                             .toList());
             rowTable.getItems().setAll(page.rows());
         });
-        showCell.disableProperty()
-                .bind(Bindings.isEmpty(rowTable.getSelectionModel().getSelectedCells()));
-        showCell.setOnAction(event -> showSelected());
+        onAction(showCell, Bindings.isNotEmpty(rowTable.getSelectionModel().getSelectedCells()), this::showSelected);
         TabControls.onOpen(rowTable, this::showSelected);
         ContextMenus.offer(rowTable, showCell);
     }
@@ -105,10 +103,7 @@ final class RowsView extends View<RowsViewModel> {
                 row -> requireNonNullElse(row.get(index).text(), "NULL");
         TableColumn<List<Cell>, List<Cell>> column = Cells.valueColumn(
                 described.name(), page.rows().stream().map(text).mapToInt(String::length), described.isNumeric());
-        Cells.text(
-                column,
-                text.andThen(whole -> (whole.length() <= LONGEST_CELL ? whole : whole.substring(0, LONGEST_CELL) + "…")
-                        .replaceAll("[\\r\\n\\t]", " ")));
+        Cells.text(column, row -> Cells.shortened(text.apply(row), LONGEST_CELL).replaceAll("[\\r\\n\\t]", " "));
         Cells.exportAs(column, row -> text.apply(row) + (row.get(index).cut() ? "…" : ""));
         return column;
     }

@@ -16,6 +16,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +27,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Some rows of a table: live, in a backup, or set aside. */
-final class RowsViewModel implements TableTab {
+final class RowsViewModel extends ConnectedModel implements TableTab {
     sealed interface Source {}
 
     record Live(TableName table) implements Source {}
@@ -35,22 +36,20 @@ final class RowsViewModel implements TableTab {
 
     record Aside(AsideTable table) implements Source {}
 
-    private final ScreenContext context;
+    final SelectableRows<Source> sources =
+            new SelectableRows<>(source -> source instanceof Aside set ? set.table.name() : source);
+    final StringProperty filter = new SimpleStringProperty("");
+    final Loadable<RowPage> page = loadable();
+
     private final ScratchSpace scratch;
     private final Journal journal;
-    private final Loadable<List<AsideTable>> aside;
-    private final Loadable<RowPage> page;
-    private final SelectableRows<Source> sources =
-            new SelectableRows<>(source -> source instanceof Aside set ? set.table.name() : source);
-    private final StringProperty filter = new SimpleStringProperty("");
+    private final Loadable<List<AsideTable>> aside = loadable();
     private @Nullable ListedTable table;
 
     RowsViewModel(ScreenContext context, ScratchSpace scratch, Journal journal) {
-        this.context = context;
+        super(context);
         this.scratch = scratch;
         this.journal = journal;
-        aside = context.loadable();
-        page = context.loadable();
         aside.onChange(current -> Optional.ofNullable(table).ifPresent(this::show));
         sources.selectedProperty().addListener((property, old, current) -> apply());
     }
@@ -86,18 +85,6 @@ final class RowsViewModel implements TableTab {
         filter.set("");
         aside.clear();
         sources.setRows(List.of());
-    }
-
-    SelectableRows<Source> sources() {
-        return sources;
-    }
-
-    StringProperty filterProperty() {
-        return filter;
-    }
-
-    Loadable<RowPage> page() {
-        return page;
     }
 
     RemedyOffers remedies() {

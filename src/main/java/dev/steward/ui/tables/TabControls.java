@@ -4,6 +4,7 @@ import dev.steward.activity.SavedTable;
 import dev.steward.journal.Note;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
@@ -21,7 +22,6 @@ import javafx.scene.control.ComboBox;
 import javafx.scene.control.TableRow;
 import javafx.scene.control.TableView;
 import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -36,12 +36,7 @@ final class TabControls {
 
     /** Enter, or a double click on a row. */
     static void onOpen(TableView<?> table, Runnable open) {
-        table.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
-            if (key.getCode() == KeyCode.ENTER) {
-                key.consume();
-                open.run();
-            }
-        });
+        Focus.onKey(table, KeyCode.ENTER, open);
         table.setOnMouseClicked(click -> {
             if (click.getClickCount() == 2
                     && click.getTarget() instanceof Node target

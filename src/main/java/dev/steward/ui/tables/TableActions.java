@@ -6,11 +6,11 @@ import dev.steward.activity.SavedTable;
 import dev.steward.activity.TableMutation;
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
+import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.job.Work;
 import dev.steward.journal.Plan;
 import dev.steward.restore.compare.Presence;
-import dev.steward.restore.undrop.Undrop;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.ui.command.Command;
@@ -43,22 +43,16 @@ record TableActions(RestoreWizard wizard, TableListing listing, Runnable afterwa
     }
 
     void restore(SavedTable saved) {
+        Work<Opened> comparing = job -> {
+            Backup backup = saved.open(job);
+            Session session = context().session(job);
+            return new Opened(backup, BackupItem.allIn(backup), Presence.of(backup, session, job));
+        };
+        ObjectId table = saved.item().id();
         opening(
                 saved,
-                job -> {
-                    Backup backup = saved.open(job);
-                    return new Opened(
-                            backup,
-                            BackupItem.allIn(backup),
-                            Presence.of(backup, context().session(job), job));
-                },
-                opened -> wizardOn(saved)
-                        .open(
-                                opened.backup,
-                                opened.items,
-                                opened.presence,
-                                saved.item().id(),
-                                afterwards));
+                comparing,
+                opened -> wizardOn(saved).open(opened.backup, opened.items, opened.presence, table, afterwards));
     }
 
     RemedyOffers.Offer undelete(TableName table, Runnable then) {
@@ -67,36 +61,28 @@ record TableActions(RestoreWizard wizard, TableListing listing, Runnable afterwa
     }
 
     void undrop(TableName table) {
-        review(
-                Messages.of("tables.undropVerb"),
-                job -> Undrop.table(table, context().server(), job),
-                plan -> Command.of("undrop", table));
+        wizard.reviews().undrop(table, afterwards);
     }
 
     /** What could be lost is a risk in the plan, which the user must tick. */
     void kill(TableMutation mutation) {
-        review(
-                Messages.of("underWay.killVerb"),
-                job -> KillMutation.plan(
-                        mutation.table(), mutation.id(), true, context().server(), job),
-                plan -> Command.of("activity", mutation.table())
-                        .option("--kill", mutation.id())
-                        .ifRisky("--accept-loss", plan));
+        Work<Plan> killing = job -> KillMutation.plan(
+                mutation.table(), mutation.id(), true, context().server(), job);
+        Function<Plan, Command> command = plan -> Command.of("activity", mutation.table())
+                .option("--kill", mutation.id())
+                .ifRisky("--accept-loss", plan);
+        wizard.reviews().open(Messages.of("underWay.killVerb"), killing, command, afterwards);
     }
 
     void attach(TableName table, List<String> parts, boolean keepDuplicates) {
-        String verb = Messages.of("underWay.attachVerb");
-        PlanViewModel review = wizard.reviews()
-                .open(
-                        verb,
-                        verb,
-                        job -> PartPlans.attach(
-                                table, parts, true, keepDuplicates, context().server(), job),
-                        plan -> Command.of("activity", table)
-                                .each("--attach", parts)
-                                .flag("--force", keepDuplicates)
-                                .ifRisky("--accept-loss", plan),
-                        afterwards);
+        Work<Plan> attaching = job ->
+                PartPlans.attach(table, parts, true, keepDuplicates, context().server(), job);
+        Function<Plan, Command> command = plan -> Command.of("activity", table)
+                .each("--attach", parts)
+                .flag("--force", keepDuplicates)
+                .ifRisky("--accept-loss", plan);
+        PlanViewModel review =
+                wizard.reviews().open(Messages.of("underWay.attachVerb"), attaching, command, afterwards);
         // A part that was detached again has a new name, which the choice carries.
         review.offer(RemedyOffers.NONE.onTarget(
                 Action.FORCE,
@@ -108,10 +94,6 @@ record TableActions(RestoreWizard wizard, TableListing listing, Runnable afterwa
 
     private RestoreWizard wizardOn(SavedTable saved) {
         return listing.sourceOf(saved).map(wizard::from).orElse(wizard);
-    }
-
-    private void review(String verb, Work<Plan> planner, Function<Plan, Command> command) {
-        wizard.reviews().open(verb, verb, planner, command, afterwards);
     }
 
     private <T> void opening(SavedTable saved, Work<T> work, Consumer<T> then) {

@@ -68,45 +68,36 @@ final class TableDetailView extends View<TableDetailViewModel> {
     @FXML
     private TabPane tabs;
 
-    @FXML
-    void initialize() {
-        Visibility.whenPresent(body, model.table());
+    @Override
+    protected void bindControls() {
+        Visibility.whenPresent(body, model.table);
         Visibility.when(nothing, body.visibleProperty().not());
-        name.textProperty()
-                .bind(model.table().map(table -> Cells.printable(table.name().toString())));
+        bind(name, model.table.map(table -> Cells.printable(table.name().toString())));
         Tooltips.whenClipped(name);
-        facts.textProperty().bind(model.facts());
+        bind(facts, model.facts());
         bindProtection();
 
-        Visibility.when(undrop, model.table().map(table -> table.dropped() != null));
-        undrop.setOnAction(event -> model.undrop());
+        Visibility.when(undrop, model.table.map(table -> table.dropped() != null));
+        onAction(undrop, model::undrop);
         NotGranted.because(model.denial(Feature.UNDROP), undrop);
         Visibility.when(repair, model.repairable());
-        repair.setOnAction(event -> model.repair());
-        restore.disableProperty()
-                .bind(model.table().map(table -> table.bestBackup().isEmpty()).orElse(true));
-        restore.setOnAction(event -> model.restore());
+        onAction(repair, model::repair);
+        onAction(restore, model.table.map(table -> table.bestBackup().isPresent()), model::restore);
         NotGranted.because(model.denial(Feature.RESTORE), restore);
         Controls.fill(remarks, model.remarks(), TableDetailView::calloutOf);
 
-        // A tab is built when it is first shown.
-        Observe.forLifeOf(tabs, model.partProperty(), part -> {
-            Tab tab = tabs.getTabs().get(List.of(Part.values()).indexOf(part));
-            if (tab.getContent() == null) {
-                tab.setContent(Views.of(model.tab(part)));
-            }
-            tabs.getSelectionModel().select(tab);
-        });
-        tabs.getSelectionModel()
-                .selectedIndexProperty()
-                .addListener((property, old, index) ->
-                        model.partProperty().set(List.of(Part.values()).get(index.intValue())));
+        List<Part> parts = List.of(Part.values());
+        Controls.bindTabs(tabs, parts, model.part);
+        for (Part part : parts) {
+            Tab tab = tabs.getTabs().get(parts.indexOf(part));
+            Observe.once(tabs, model.part.isEqualTo(part), () -> tab.setContent(Views.of(model.tab(part))));
+        }
     }
 
     private void bindProtection() {
         ObservableValue<TableCoverage.Status> status = model.coverage().map(TableCoverage::status);
         Visibility.whenPresent(protectionLine, status);
-        protection.textProperty().bind(model.protection().map(Cells::printable));
+        bind(protection, model.protection().map(Cells::printable));
 
         protectionIcon
                 .iconCodeProperty()
@@ -129,7 +120,7 @@ final class TableDetailView extends View<TableDetailViewModel> {
                         : current == TableCoverage.Status.NOT_NEEDED
                                 ? Messages.of("coverage.unmark")
                                 : Messages.of("coverage.mark")));
-        mark.setOnAction(event -> model.toggleMark());
+        onAction(mark, model::toggleMark);
     }
 
     private static Callout calloutOf(TableDetailViewModel.Remark remark) {

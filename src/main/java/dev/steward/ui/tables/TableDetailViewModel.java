@@ -14,8 +14,8 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.model.Ticker;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
+import dev.steward.ui.restore.RestoreWizard;
+import dev.steward.ui.screen.ConnectedModel;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -29,7 +29,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The selected table: what can be done with it, and its tabs. */
-public final class TableDetailViewModel {
+public final class TableDetailViewModel extends ConnectedModel {
     /** In the order of the tabs. */
     public enum Part {
         HISTORY,
@@ -42,31 +42,26 @@ public final class TableDetailViewModel {
     /** Something to know about the table, whichever tab is in view. */
     record Remark(String text, RemedyOffers.Offer offer) {}
 
+    final ObservableValue<@Nullable ListedTable> table;
+    final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.HISTORY);
+
     private final TableActions actions;
-    private final ScreenContext context;
     private final TableListing source;
-    private final ObservableValue<@Nullable ListedTable> table;
-    private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.HISTORY);
     private final Map<Part, TableTab> tabs = new EnumMap<>(Part.class);
     private final Set<Part> upToDate = EnumSet.noneOf(Part.class);
-    private final Loadable<List<Remark>> remarks;
+    private final Loadable<List<Remark>> remarks = loadable();
 
     TableDetailViewModel(TableActions actions, TableListing source, ObservableValue<@Nullable ListedTable> table) {
+        super(actions.context());
         this.source = source;
         this.actions = actions;
         this.table = table;
-        context = actions.context();
-        remarks = context.loadable();
+        RestoreWizard wizard = actions.wizard();
         tabs.put(Part.HISTORY, new TableHistoryViewModel(actions, source::checksOf));
-        tabs.put(
-                Part.PARTITIONS,
-                new PartitionsViewModel(context, actions.wizard().scratch()));
+        tabs.put(Part.PARTITIONS, new PartitionsViewModel(context, wizard.scratch()));
         tabs.put(
                 Part.ROWS,
-                new RowsViewModel(
-                        context,
-                        actions.wizard().scratch(),
-                        actions.wizard().reviews().journal()));
+                new RowsViewModel(context, wizard.scratch(), wizard.reviews().journal()));
         tabs.put(Part.UNDER_WAY, new UnderWayViewModel(actions));
         tabs.put(Part.DEFINITION, new DefinitionViewModel(context));
         table.addListener((property, old, current) -> {
@@ -82,14 +77,6 @@ public final class TableDetailViewModel {
             }
         });
         part.addListener((property, old, current) -> showTab());
-    }
-
-    ObservableValue<@Nullable ListedTable> table() {
-        return table;
-    }
-
-    ObjectProperty<Part> partProperty() {
-        return part;
     }
 
     TableTab tab(Part wanted) {
@@ -141,10 +128,6 @@ public final class TableDetailViewModel {
         return table.map(current -> current.backupToRepairFrom().isPresent()).orElse(false);
     }
 
-    String denial(Feature feature) {
-        return context.denial(feature);
-    }
-
     void repair() {
         selected()
                 .ifPresent(current ->
@@ -176,7 +159,7 @@ public final class TableDetailViewModel {
         if (coverage.status() == TableCoverage.Status.NOT_NEEDED) {
             return Messages.of("coverage.marked");
         }
-        Instant now = context.clock().instant();
+        Instant now = clock().instant();
         return coverage.backupWithRows()
                 .filter(saved -> !coverage.needsAttention())
                 .map(saved -> Words.listed(

@@ -21,6 +21,7 @@ import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
+import dev.steward.workbench.Feature;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -69,10 +70,10 @@ final class TableHistoryView extends View<TableHistoryViewModel> {
     @FXML
     private Button repairHere;
 
-    @FXML
-    void initialize() {
-        reading.follow(model.statements());
-        TabControls.showNotes(gaps, model.statements().map(Statements::gaps));
+    @Override
+    protected void bindControls() {
+        reading.follow(model.statements);
+        TabControls.showNotes(gaps, model.statements.map(Statements::gaps));
         Observe.forLifeOf(chart, model.points(), points -> {
             chart.show(points, model.clock().instant());
             eventTable.refresh();
@@ -94,19 +95,19 @@ final class TableHistoryView extends View<TableHistoryViewModel> {
                                 && saved.table().hasRows()
                         ? model.rowsIn(saved.table()).map(Amounts::number).orElse(Messages.of("tables.notCounted"))
                         : "");
-        RowBindings.bind(eventTable, model.events());
+        RowBindings.bind(eventTable, model.events);
         TabControls.onOpen(eventTable, model::showStatement);
 
-        Visibility.when(actions, model.events().selectedProperty().isNotNull());
-        hint.textProperty().bind(model.hint());
+        Visibility.when(actions, model.events.selectedProperty().isNotNull());
+        bind(hint, model.hint());
         Tooltips.whenClipped(hint);
-        Visibility.when(showStatement, model.events().selectedProperty().map(TableHistory.Changed.class::isInstance));
-        showStatement.setOnAction(event -> model.showStatement());
+        Visibility.when(showStatement, model.events.selectedProperty().map(TableHistory.Changed.class::isInstance));
+        onAction(showStatement, model::showStatement);
         Visibility.whenPresent(restoreHere, model.backup());
-        restoreHere.setOnAction(event -> model.restore());
-        NotGranted.because(model.restoreDenial(), restoreHere);
+        onAction(restoreHere, model::restore);
+        NotGranted.because(model.denial(Feature.RESTORE), restoreHere);
         Visibility.when(repairHere, model.repairable());
-        repairHere.setOnAction(event -> model.repair());
+        onAction(repairHere, model::repair);
         ContextMenus.offer(eventTable, repairHere, restoreHere, showStatement);
     }
 

@@ -17,9 +17,7 @@ import dev.steward.text.Words;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Feature;
-import java.time.Clock;
+import dev.steward.ui.screen.ConnectedModel;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,31 +31,27 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** A table's backups and statements, and how its row count has changed. */
-final class TableHistoryViewModel implements TableTab {
+final class TableHistoryViewModel extends ConnectedModel implements TableTab {
     private static final int MOST_CHARTED = 40;
 
     /** The rows that the table had at one time. */
     record Point(Instant time, long rows, String source) {}
 
-    private final TableActions actions;
-    private final ScreenContext context;
-    private final Function<SavedTable, Optional<CheckLog.Checks>> checking;
-    private final Loadable<Map<SavedTable, CheckLog.Checks>> checks;
-    private final Loadable<Statements> statements;
-    private final Loadable<Optional<Point>> liveRows;
-    private final Loadable<Map<SavedTable, Long>> savedRows;
-    private final SelectableRows<Event> events =
+    final Loadable<Statements> statements = loadable();
+    final SelectableRows<Event> events =
             new SelectableRows<>(event -> event instanceof TableHistory.Changed changed ? changed.statement() : event);
+
+    private final TableActions actions;
+    private final Function<SavedTable, Optional<CheckLog.Checks>> checking;
+    private final Loadable<Map<SavedTable, CheckLog.Checks>> checks = loadable();
+    private final Loadable<Optional<Point>> liveRows = loadable();
+    private final Loadable<Map<SavedTable, Long>> savedRows = loadable();
     private @Nullable ListedTable table;
 
     TableHistoryViewModel(TableActions actions, Function<SavedTable, Optional<CheckLog.Checks>> checking) {
+        super(actions.context());
         this.actions = actions;
         this.checking = checking;
-        context = actions.context();
-        checks = context.loadable();
-        statements = context.loadable();
-        liveRows = context.loadable();
-        savedRows = context.loadable();
         statements.onChange(current -> showEvents());
     }
 
@@ -90,18 +84,6 @@ final class TableHistoryViewModel implements TableTab {
         checks.clear();
     }
 
-    Loadable<Statements> statements() {
-        return statements;
-    }
-
-    SelectableRows<Event> events() {
-        return events;
-    }
-
-    Clock clock() {
-        return context.clock();
-    }
-
     /** Oldest first. */
     ObservableValue<List<Point>> points() {
         return Bindings.createObjectBinding(
@@ -120,13 +102,12 @@ final class TableHistoryViewModel implements TableTab {
 
     /** Without the name of the table's database, to leave room for what the statement did. */
     String summaryOf(Statement statement) {
-        return table == null || !statement.targets().tables().equals(List.of(table.name()))
-                ? statement.summary()
-                : statement
-                        .summary()
-                        .replace(
-                                " " + table.name() + " ",
-                                " " + TableName.readable(table.name().table()) + " ");
+        String summary = statement.summary();
+        if (table == null || !statement.targets().tables().equals(List.of(table.name()))) {
+            return summary;
+        }
+        TableName name = table.name();
+        return summary.replace(" " + name + " ", " " + TableName.readable(name.table()) + " ");
     }
 
     ObservableValue<@Nullable Map<SavedTable, CheckLog.Checks>> checks() {
@@ -187,10 +168,6 @@ final class TableHistoryViewModel implements TableTab {
                 .orElse(false);
     }
 
-    String restoreDenial() {
-        return context.denial(Feature.RESTORE);
-    }
-
     void repair() {
         SavedTable saved = backup().getValue();
         if (table != null && saved != null) {
@@ -224,16 +201,12 @@ final class TableHistoryViewModel implements TableTab {
     }
 
     private void showEvents() {
-        ListedTable current = table;
+        Statements read = statements.get().orElse(null);
         boolean followsNewest = events.selected().isEmpty() || events.selectedIndices()[0] == 0;
         events.setRows(
-                current == null
+                table == null || read == null
                         ? List.of()
-                        : statements
-                                .get()
-                                .map(read ->
-                                        TableHistory.of(current, read.all()).events())
-                                .orElse(List.of()));
+                        : TableHistory.of(table, read.all()).events());
         if (followsNewest) {
             events.selectFirst(event -> true);
         }

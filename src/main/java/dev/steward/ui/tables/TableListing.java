@@ -6,10 +6,13 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.activity.ListedTable;
 import dev.steward.activity.LiveTables;
 import dev.steward.activity.SavedTable;
+import dev.steward.archive.BackupInfo;
 import dev.steward.backup.BackupItem;
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.protect.coverage.CoverageCheck;
+import dev.steward.protect.coverage.CoverageReport;
 import dev.steward.protect.schedule.ScheduleStatus;
 import dev.steward.protect.schedule.Schedules;
 import dev.steward.schema.ObjectId;
@@ -19,7 +22,9 @@ import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,19 +36,18 @@ import javafx.beans.value.WeakChangeListener;
 import org.jspecify.annotations.Nullable;
 
 /** The tables, their backups in all repositories, their coverage, and the schedules. Tables and Overview both show it. */
-public final class TableListing {
+public final class TableListing extends ConnectedModel {
     /** The schedules are read again about once a minute, because their runs happen in another process. */
     private static final int TICKS_PER_POLL = 6;
 
-    private final ScreenContext context;
     private final CoverageCheck check;
     private final Schedules schedules;
     private final RepositoryReadings repositories;
     private final BiConsumer<Set<ObjectId>, Set<ObjectId>> backingUp;
-    private final Loadable<LiveTables> live;
-    private final Loadable<Listing> listing;
-    private final Loadable<List<ScheduleStatus>> statuses;
-    private final Loadable<Optional<Failure>> damage;
+    private final Loadable<LiveTables> live = loadable();
+    private final Loadable<Listing> listing = loadable();
+    private final Loadable<List<ScheduleStatus>> statuses = loadable();
+    private final Loadable<Optional<Failure>> damage = loadable();
     private final ChangeListener<Number> ticking = (property, old, step) -> tick();
     private List<Object> latestRuns = List.of();
     private int ticks;
@@ -55,15 +59,11 @@ public final class TableListing {
             Schedules schedules,
             Repositories saved,
             BiConsumer<Set<ObjectId>, Set<ObjectId>> backingUp) {
-        this.context = context;
+        super(context);
         this.check = check;
         this.schedules = schedules;
         this.backingUp = backingUp;
         repositories = new RepositoryReadings(context, saved);
-        live = context.loadable();
-        listing = context.loadable();
-        statuses = context.loadable();
-        damage = context.loadable();
         live.loadingProperty().addListener((property, old, loading) -> merge());
         repositories.state().addListener((property, old, current) -> merge());
         statuses.onChange(current -> follow(requireNonNullElse(current, List.of())));
@@ -121,11 +121,10 @@ public final class TableListing {
     }
 
     void mark(TableName table, boolean needsNoBackup) {
-        context.jobs()
-                .run(
-                        job -> check.mark(List.of(table), needsNoBackup, context.session(job)),
-                        this::merge,
-                        context.showing(Messages.of("coverage.notMarked")));
+        jobs.run(
+                job -> check.mark(List.of(table), needsNoBackup, context.session(job)),
+                this::merge,
+                context.showing(Messages.of("coverage.notMarked")));
     }
 
     /** For any thread. Empty if the record of its checks cannot be read. */
@@ -158,11 +157,9 @@ public final class TableListing {
     }
 
     private void tick() {
+        Instant now = clock().instant();
         if (!isLoading()
-                && listing.get()
-                        .filter(current ->
-                                current.coverage().isStaleAt(context.clock().instant()))
-                        .isPresent()) {
+                && listing.get().filter(all -> all.coverage().isStaleAt(now)).isPresent()) {
             refresh();
         } else if (++ticks % TICKS_PER_POLL == 0) {
             readSchedules();
@@ -186,24 +183,17 @@ public final class TableListing {
     /** In the background, because there may be thousands of tables in hundreds of backups. */
     private void merge() {
         RepositoryReadings.State state = repositories.state().getValue();
-        live.get()
-                .ifPresentOrElse(
-                        tables -> listing.update(job -> {
-                            List<ListedTable> listed = tables.with(state.read());
-                            return new Listing(
-                                    listed,
-                                    check.assess(
-                                            tables.server(),
-                                            listed,
-                                            state.gaps(),
-                                            CoverageCheck.USUAL_MAX_AGE,
-                                            context.session(job)),
-                                    state.read().stream()
-                                            .flatMap(read -> read.failed().stream())
-                                            .filter(backup -> tables.server().isThisHost(backup.host()))
-                                            .toList(),
-                                    state.reading());
-                        }),
-                        listing::clear);
+        live.get().ifPresentOrElse(tables -> listing.update(job -> listingOf(tables, state, job)), listing::clear);
+    }
+
+    private Listing listingOf(LiveTables tables, RepositoryReadings.State state, Job job) {
+        List<ListedTable> listed = tables.with(state.read());
+        CoverageReport coverage =
+                check.assess(tables.server(), listed, state.gaps(), CoverageCheck.USUAL_MAX_AGE, context.session(job));
+        List<BackupInfo> failed = state.read().stream()
+                .flatMap(read -> read.failed().stream())
+                .filter(backup -> tables.server().isThisHost(backup.host()))
+                .toList();
+        return new Listing(listed, coverage, failed, state.reading());
     }
 }

@@ -24,6 +24,7 @@ import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
+import dev.steward.workbench.Feature;
 import java.util.Optional;
 import java.util.Set;
 import javafx.beans.value.ObservableValue;
@@ -39,6 +40,7 @@ import javafx.scene.control.OverrunStyle;
 import javafx.scene.control.SplitPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
+import javafx.scene.layout.StackPane;
 import org.kordamp.ikonli.feather.Feather;
 
 final class TablesView extends View<TablesViewModel> {
@@ -84,39 +86,42 @@ final class TablesView extends View<TablesViewModel> {
     @FXML
     private ListView<ListedTable> tableList;
 
-    @FXML
-    void initialize() {
-        tally.textProperty().bind(model.tally());
-        refresh.setOnAction(event -> model.refresh());
+    @Override
+    protected void bindControls() {
+        bind(tally, model.tally());
+        onAction(refresh, model::refresh);
         ObservableValue<Set<ObjectId>> unprotected = model.toBackUp();
         Visibility.whenAny(backUpThese, unprotected);
-        backUpThese
-                .textProperty()
-                .bind(unprotected.map(tables ->
+        bind(
+                backUpThese,
+                unprotected.map(tables ->
                         Messages.of("coverage.backUpCount", Messages.count("noun.unprotectedTable", tables.size()))));
-        backUpThese.setOnAction(event -> model.backUp());
-        NotGranted.because(model.backupDenial(), backUpThese);
-        gap.textProperty().bind(model.gap());
+        onAction(backUpThese, model::backUp);
+        NotGranted.because(model.denial(Feature.BACK_UP), backUpThese);
+        bind(gap, model.gap());
         Tone.WARNING.applyTo(gapIcon);
         Visibility.when(gapBanner, gap.textProperty().isNotEmpty());
-        showGaps.setOnAction(event -> model.showGaps());
+        onAction(showGaps, model::showGaps);
 
         reading.follow(model.live());
-        listing.follow(model.listing());
-        Visibility.when(none, model.listing().map(all -> all.tables().isEmpty()));
+        listing.follow(model.listing);
+        Visibility.when(none, model.listing.map(all -> all.tables().isEmpty()));
         Visibility.when(split, none.visibleProperty().not());
-        tableFilter.textProperty().bindBidirectional(model.filterProperty());
-        onlyUnprotected.selectedProperty().bindBidirectional(model.onlyUnprotectedProperty());
+        bindBothWays(tableFilter, model.filter);
+        bindBothWays(onlyUnprotected, model.onlyUnprotected);
         tableList.setCellFactory(list -> Cells.inList(this::cardOf));
-        RowBindings.bind(tableList, model.rows());
+        RowBindings.bind(tableList, model.rows);
         // A badge also depends on the time, and on whether all repositories have answered.
-        Observe.forLifeOf(tableList, model.listing().valueProperty(), all -> tableList.refresh());
+        Observe.forLifeOf(tableList, model.listing.valueProperty(), all -> tableList.refresh());
         Observe.forLifeOf(tableList, Ticker.steps(), step -> tableList.refresh());
 
-        Parent detail = Views.of(model.detail());
-        split.getItems().add(detail);
+        Parent detail = Views.of(model.detail);
+        var side = new StackPane();
+        side.setMinSize(0, 0);
+        split.getItems().add(side);
+        Observe.onceDrawn(side, model.listing.loaded(), () -> side.getChildren().add(detail));
         Focus.pressOnEnter(tableList, () -> Views.buttonIn(detail, "restore"));
-        Focus.follow(tally, model.focus(), name -> tableList);
+        Focus.follow(tally, model.focus, name -> tableList);
         ContextMenus.offer(tableList, Views.buttonsIn(detail, "undrop", "repair", "restore"));
     }
 
@@ -154,7 +159,7 @@ final class TablesView extends View<TablesViewModel> {
         if (!table.isLive()) {
             return table.bestBackup().map(saved -> new Badge(ageOf(saved), Feather.ARCHIVE, Tone.NEUTRAL));
         }
-        return model.listing()
+        return model.listing
                 .get()
                 .flatMap(listing -> listing.coverage()
                         .of(table.name())
@@ -177,6 +182,6 @@ final class TablesView extends View<TablesViewModel> {
     }
 
     private String ageOf(SavedTable saved) {
-        return Times.relative(saved.time(), model.now());
+        return Times.relative(saved.time(), model.clock().instant());
     }
 }

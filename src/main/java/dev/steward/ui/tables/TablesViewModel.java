@@ -1,13 +1,14 @@
 package dev.steward.ui.tables;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.activity.ListedTable;
 import dev.steward.activity.LiveTables;
 import dev.steward.activity.SavedTable;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.job.Work;
 import dev.steward.journal.Note;
-import dev.steward.meltano.IdFilter;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -19,15 +20,12 @@ import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.restore.RestoreWizard;
+import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.Screen;
-import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.SearchResult;
-import dev.steward.workbench.Feature;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -37,25 +35,26 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Every table that is live, can be undropped or is in a backup, and how well each is protected. */
-public final class TablesViewModel implements Screen {
+public final class TablesViewModel extends ConnectedModel implements Screen {
+    final Loadable<Listing> listing;
+    final StringProperty filter = new SimpleStringProperty("");
+    final BooleanProperty onlyUnprotected = new SimpleBooleanProperty();
+    final SelectableRows<ListedTable> rows = new SelectableRows<>(ListedTable::name);
+    final TableDetailViewModel detail;
 
-    private final ScreenContext context;
+    /** The table that a search or a link has led to. */
+    final FocusRequest<TableName> focus = new FocusRequest<>();
+
     private final TableActions actions;
     private final TableListing source;
-    private final Loadable<Listing> listing;
-    private final StringProperty filter = new SimpleStringProperty("");
-    private final BooleanProperty onlyUnprotected = new SimpleBooleanProperty();
-    private final SelectableRows<ListedTable> rows = new SelectableRows<>(ListedTable::name);
-    private final TableDetailViewModel detail;
-    private final FocusRequest<TableName> focus = new FocusRequest<>();
     private @Nullable TableName awaited;
 
     /** The Overview reads the listing too. Until the user has come to this page, no table is selected, so no tab reads anything. */
     private boolean visited;
 
     public TablesViewModel(RestoreWizard wizard, TableListing source) {
+        super(wizard.context());
         this.source = source;
-        context = wizard.context();
         actions = new TableActions(wizard, source, this::refresh);
         listing = source.listing();
         detail = new TableDetailViewModel(actions, source, rows.selectedProperty());
@@ -80,20 +79,15 @@ public final class TablesViewModel implements Screen {
     public List<Work<List<SearchResult>>> searchSources() {
         var sources = new ArrayList<Work<List<SearchResult>>>();
         sources.add(job -> resultsOf(LiveTables.names(context.session(job)).stream(), Messages.of("tables.showTable")));
-        source.repositories()
-                .all()
-                .forEach(named -> sources.add(job -> {
-                    Set<TableName> known = LiveTables.names(context.session(job));
-                    return resultsOf(
-                            source.repositories()
-                                    .read(named, job)
-                                    .tables()
-                                    .map(SavedTable::name)
-                                    .distinct()
-                                    .filter(name -> !known.contains(name))
-                                    .sorted(),
-                            Messages.of("tables.showSavedTable", named.name()));
-                }));
+        RepositoryReadings repositories = source.repositories();
+        for (Named named : repositories.all()) {
+            sources.add(job -> {
+                Set<TableName> known = LiveTables.names(context.session(job));
+                Stream<TableName> saved = repositories.read(named, job).tables().map(SavedTable::name);
+                String outcome = Messages.of("tables.showSavedTable", named.name());
+                return resultsOf(saved.distinct().filter(not(known::contains)).sorted(), outcome);
+            });
+        }
         return sources;
     }
 
@@ -101,7 +95,7 @@ public final class TablesViewModel implements Screen {
     public void reveal(TableName table, TableDetailViewModel.Part part) {
         awaited = table;
         visited = true;
-        detail.partProperty().set(part);
+        detail.part.set(part);
         filter.set("");
         onlyUnprotected.set(false);
         showRows();
@@ -120,35 +114,6 @@ public final class TablesViewModel implements Screen {
 
     Loadable<LiveTables> live() {
         return source.live();
-    }
-
-    Loadable<Listing> listing() {
-        return listing;
-    }
-
-    StringProperty filterProperty() {
-        return filter;
-    }
-
-    BooleanProperty onlyUnprotectedProperty() {
-        return onlyUnprotected;
-    }
-
-    SelectableRows<ListedTable> rows() {
-        return rows;
-    }
-
-    /** The table that a search or a link has led to. */
-    FocusRequest<TableName> focus() {
-        return focus;
-    }
-
-    TableDetailViewModel detail() {
-        return detail;
-    }
-
-    Instant now() {
-        return context.clock().instant();
     }
 
     ObservableValue<String> tally() {
@@ -177,10 +142,6 @@ public final class TablesViewModel implements Screen {
         source.backUp(toBackUp().getValue());
     }
 
-    String backupDenial() {
-        return context.denial(Feature.BACK_UP);
-    }
-
     /** One sentence on the backups that could not be read. Empty if all could be read. */
     ObservableValue<String> gap() {
         return source.repositories()
@@ -199,23 +160,9 @@ public final class TablesViewModel implements Screen {
                         .toList()));
     }
 
-    private List<ListedTable> matchingIn(Listing all) {
-        String text = filter.get().strip();
-        Predicate<String> wanted = IdFilter.search(text);
-        return text.isEmpty() && !onlyUnprotected.get()
-                ? all.tables()
-                : all.tables().stream()
-                        .filter(table -> wanted.test(table.name().toString())
-                                && (!onlyUnprotected.get() || all.needsAttention(table.name())))
-                        .toList();
-    }
-
     private List<SearchResult> resultsOf(Stream<TableName> names, String outcome) {
-        return names.map(name -> new SearchResult(
-                        name.toString(),
-                        SearchResult.Kind.TABLE,
-                        outcome,
-                        () -> reveal(name, TableDetailViewModel.Part.HISTORY)))
+        return names.map(name ->
+                        SearchResult.ofTable(name, outcome, () -> reveal(name, TableDetailViewModel.Part.HISTORY)))
                 .toList();
     }
 
@@ -230,7 +177,9 @@ public final class TablesViewModel implements Screen {
             return;
         }
 
-        rows.setRows(listing.get().map(this::matchingIn).orElse(null));
+        rows.setRows(listing.get()
+                .map(all -> all.matching(filter.get(), onlyUnprotected.get()))
+                .orElse(null));
         TableName sought = awaited;
         if (sought != null) {
 

@@ -9,7 +9,6 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
-import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.EmptyState;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
@@ -18,9 +17,8 @@ import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
-import java.util.List;
 import java.util.stream.Stream;
-import javafx.beans.binding.BooleanExpression;
+import javafx.beans.binding.BooleanBinding;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -87,20 +85,15 @@ final class UnderWayView extends View<UnderWayViewModel> {
     @FXML
     private Label disks;
 
-    @FXML
-    void initialize() {
-        reading.follow(model.activity());
-        TabControls.showNotes(gaps, model.activity().map(Activity::gaps));
-        Visibility.whenAny(mutationBox, model.mutations().rows());
-        Visibility.whenAny(partBox, model.parts().rows());
+    @Override
+    protected void bindControls() {
+        reading.follow(model.activity);
+        TabControls.showNotes(gaps, model.activity.map(Activity::gaps));
+        Visibility.whenAny(mutationBox, model.mutations.rows());
+        Visibility.whenAny(partBox, model.parts.rows());
         // What could not be read is not known to be quiet.
-        Visibility.when(
-                quiet,
-                mutationBox
-                        .visibleProperty()
-                        .or(partBox.visibleProperty())
-                        .or(gaps.visibleProperty())
-                        .not());
+        BooleanBinding anyListed = mutationBox.visibleProperty().or(partBox.visibleProperty());
+        Visibility.when(quiet, anyListed.or(gaps.visibleProperty()).not());
         Visibility.text(disks, model.disks());
         Stream.of(failure, obstacle, disks).forEach(Tooltips::whenClipped);
         bindMutations();
@@ -119,11 +112,10 @@ final class UnderWayView extends View<UnderWayViewModel> {
                 mutation -> mutation.isFailing()
                         ? new Badge(Messages.of("underWay.failing"), Feather.ALERT_OCTAGON, Tone.DANGER)
                         : new Badge(Messages.of("underWay.running"), Feather.LOADER, Tone.ACCENT));
-        RowBindings.bind(mutationTable, model.mutations());
+        RowBindings.bind(mutationTable, model.mutations);
         TabControls.onOpen(mutationTable, model::showMutation);
-        failure.textProperty()
-                .bind(model.mutations().selectedProperty().map(mutation -> Secrets.masked(mutation.failure())));
-        Controls.onAction(kill, model.mutations().selectedProperty().isNotNull(), model::kill);
+        bind(failure, model.mutations.selectedProperty().map(mutation -> Secrets.masked(mutation.failure())));
+        onAction(kill, model.mutations.selectedProperty().isNotNull(), model::kill);
         ContextMenus.offer(mutationTable, kill);
     }
 
@@ -137,14 +129,9 @@ final class UnderWayView extends View<UnderWayViewModel> {
                         : part.reason().isEmpty()
                                 ? new Badge(Messages.of("underWay.byUser"), Feather.USER, Tone.NEUTRAL)
                                 : new Badge(part.reason(), Feather.ALERT_TRIANGLE, Tone.WARNING));
-        RowBindings.bindMany(partTable, model.parts());
-        obstacle.textProperty().bind(model.obstacle());
-        attach.disableProperty()
-                .bind(obstacle.textProperty()
-                        .isNotEmpty()
-                        .or(BooleanExpression.booleanExpression(
-                                model.parts().selection().map(List::isEmpty))));
-        attach.setOnAction(event -> model.attach());
+        RowBindings.bindMany(partTable, model.parts);
+        bind(obstacle, model.obstacle());
+        onAction(attach, model.attachable(), model::attach);
         ContextMenus.offer(partTable, attach);
     }
 }

@@ -10,23 +10,21 @@ import dev.steward.text.Words;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
-import dev.steward.ui.screen.ScreenContext;
-import java.time.Clock;
+import dev.steward.ui.screen.ConnectedModel;
 import java.util.List;
 import javafx.beans.value.ObservableValue;
 
 /** A table's unfinished mutations and detached parts. */
-final class UnderWayViewModel implements TableTab {
+final class UnderWayViewModel extends ConnectedModel implements TableTab {
+    final Loadable<Activity> activity = loadable();
+    final SelectableRows<TableMutation> mutations = new SelectableRows<>(TableMutation::id);
+    final SelectableRows<DetachedPart> parts = new SelectableRows<>(part -> List.of(part.disk(), part.name()));
+
     private final TableActions actions;
-    private final ScreenContext context;
-    private final Loadable<Activity> activity;
-    private final SelectableRows<TableMutation> mutations = new SelectableRows<>(TableMutation::id);
-    private final SelectableRows<DetachedPart> parts = new SelectableRows<>(part -> List.of(part.disk(), part.name()));
 
     UnderWayViewModel(TableActions actions) {
+        super(actions.context());
         this.actions = actions;
-        context = actions.context();
-        activity = context.loadable();
         activity.onChange(current -> {
             mutations.setRows(current == null ? null : current.mutations());
             parts.setRows(current == null ? null : current.detachedParts());
@@ -47,22 +45,6 @@ final class UnderWayViewModel implements TableTab {
     @Override
     public void clear() {
         activity.clear();
-    }
-
-    Loadable<Activity> activity() {
-        return activity;
-    }
-
-    SelectableRows<TableMutation> mutations() {
-        return mutations;
-    }
-
-    SelectableRows<DetachedPart> parts() {
-        return parts;
-    }
-
-    Clock clock() {
-        return context.clock();
     }
 
     ObservableValue<String> disks() {
@@ -97,5 +79,12 @@ final class UnderWayViewModel implements TableTab {
                 .selected()
                 .ifPresent(mutation -> context.open(new FullTextViewModel(
                         mutation.id(), Times.exact(mutation.createdAt()), mutation.statement(), true)));
+    }
+
+    ObservableValue<Boolean> attachable() {
+        return parts.selection()
+                .map(chosen -> !chosen.isEmpty()
+                        && chosen.stream()
+                                .allMatch(part -> part.whyNotAttachable().isEmpty()));
     }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
 import dev.steward.archive.Repository;
+import dev.steward.archive.files.ColumnList;
 import dev.steward.archive.files.FlippedType;
 import dev.steward.job.Job;
 import dev.steward.rows.PendingMutation;
@@ -89,6 +90,23 @@ class ColumnListTest {
             Variant(String, UInt8)    | Variant(Date, String, UInt8) | false
             DateTime('Europe/Berlin') | DateTime('Europe/Moscow')    | false
             Tuple(a DateTime64(2))    | Tuple( `a` DateTime64(3))    | true
+            Decimal(1, 2)             | Decimal(9, 2)                | true
+            DateTime('Etc/GMT+2')     | DateTime('Etc/GMT+3')        | false
+            DateTime('EST')           | DateTime('MST')              | false
+            DateTime('UTB')           | DateTime('UTC')              | true
+            DateTime64(2, 'UTC')      | DateTime64(3, 'UTC')         | true
+            Enum8('a' = 1)            | Enum8('c' = 1)               | false
+            Enum8('a' = 3)            | Enum8('a' = 1)               | true
+            Enum8('a' < 1)            | Enum8('a' = 1)               | true
+            Enum8('c' = 1, 'c' = 2)   | Enum8('a' = 1, 'c' = 2)      | true
+            Array(Enum8('a' = -1))    | Array(Enum8('b' = -1, 'c' = 2)) | false
+            Map(Enum8('c' = 1), Enum8('c' = 1)) | Map(Enum8('c' = 1), Enum8('a' = 1)) | false
+            FixedString(4)            | FixedString(5)               | true
+            Tuple(a UInt8)            | Tuple(c UInt8)               | true
+            Tuple(`a` UInt8, b DateTime) | Tuple(a Bool, b DateTime('UTC')) | false
+            Tuple(a UInt8)            | Tuple(a SimpleAggregateFunction(max, UInt8)) | false
+            AggregateFunction(1, sumMap, UInt8) | AggregateFunction(sumMap, UInt8) | false
+            AggregateFunction(0, sumMap, UInt8) | AggregateFunction(1, sumMap, UInt8) | true
             """)
     void onlyOneFlippedBitCountsAsDamage(String inPart, String inTable, boolean damaged) {
         assertThat(FlippedType.explains(inPart, inTable)).isEqualTo(damaged);
@@ -106,27 +124,6 @@ class ColumnListTest {
                 .isEmpty();
         assertThat(new ColumnList(list.formatted("UInt9"), "").faultAgainst(table, renames))
                 .contains("Array(UInt8)");
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            Array(Enum8('a' = -1))                 | Array(Enum8('b' = -1, 'c' = 2))          | true
-            Enum8('a' = 1)                         | Enum8('a' = 3, 'b' = 1)                  | false
-            Enum8('a' = 3)                         | Enum8('b' = 1)                           | false
-            Enum8('a' = 1)                         | Enum16('a' = 1)                          | false
-            DateTime64(2, 'UTC')                   | DateTime64(3, 'UTC')                     | false
-            FixedString(4)                         | FixedString(5)                           | false
-            Tuple(`a` UInt8, b DateTime)           | Tuple(a Bool, b DateTime('UTC'))         | true
-            Tuple(a UInt8)                         | Tuple(c UInt8)                           | false
-            Tuple(a UInt8)                         | Tuple(a SimpleAggregateFunction(max, UInt8)) | true
-            Int8                                   | SimpleAggregateFunction(max, UInt8)      | false
-            AggregateFunction(1, sumMap, UInt8)    | AggregateFunction(sumMap, UInt8)         | true
-            AggregateFunction(0, sumMap, UInt8)    | AggregateFunction(1, sumMap, UInt8)      | false
-            Nullable(UInt8)                        | UInt8                                    | false
-            Nullable(UInt8                         | Nullable(UInt8)                          | false
-            """)
-    void onlyTheChangesThatNeedNoMutationFit(String inPart, String inTable, boolean fits) {
-        assertThat(ColumnType.fits(inPart, inTable)).isEqualTo(fits);
     }
 
     private static List<String> faultsOf(Path root, String name) {

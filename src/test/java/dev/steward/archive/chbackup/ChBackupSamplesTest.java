@@ -106,8 +106,8 @@ class ChBackupSamplesTest {
                             if (method.getName().equals("open") && real.exists((String) arguments[0])) {
                                 opened.add((String) arguments[0]);
                             }
-                            return method.getName().equals("prefixes")
-                                    ? List.of("full1")
+                            return method.getName().equals("top")
+                                    ? new Storage.Top(List.of("full1"), List.of())
                                     : method.invoke(real, arguments);
                         }),
                 null,

@@ -2,6 +2,7 @@ package dev.steward.archive.clickhouse;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.Backup;
@@ -116,11 +117,13 @@ class IndexDamageTest {
             throws IOException {
         embedded.runIn(
                 database,
-                "CREATE TABLE $db.t (price Decimal(9, 2), kind Enum8('a' = 1), pair Tuple(a UInt8, `b c` String), at DateTime('UTC')) ENGINE = MergeTree ORDER BY tuple()"
+                "CREATE TABLE $db.t (price Decimal(9, 2), kind Enum8('a' = 1), renamed Enum8('a' = 1), pair Tuple(a UInt8, `b c` String), at DateTime('UTC')) ENGINE = MergeTree ORDER BY tuple()"
                         + " SETTINGS disk = disk(type = object_storage, object_storage_type = local, metadata_type = local, path = '"
                         + disk.resolveSibling("data/disks/" + database) + "/')",
                 "INSERT INTO $db.t (price) VALUES (1.5)",
                 "ALTER TABLE $db.t MODIFY COLUMN kind Enum8('a' = 1, 'b' = 2)",
+                // The part keeps the old name, which is one bit from the new name.
+                "ALTER TABLE $db.t MODIFY COLUMN renamed Enum8('c' = 1)",
                 "BACKUP TABLE $db.t TO Disk('backups', '$db')");
         Backup backup = Repository.inFolder(disk).open(database);
         DataPart part = backup.dataOf(new TableName(database, "t")).parts().get(0);
@@ -137,6 +140,54 @@ class IndexDamageTest {
                 .contains(leaf);
         assertThatThrownBy(() -> part.unpackInto(unpacked.resolve("damaged"), Job.unwatched()))
                 .hasMessageContaining(leaf);
+    }
+
+    @Test
+    void everyFlippedBitInTheListOfColumnsIsFoundOrChangesNoValue() throws IOException {
+        String columns =
+                "(price Decimal(9, 2), kind Enum8('a' = 1, 'c' = 2, 'Lg' = 3), at DateTime64(3, 'Etc/GMT+2')) ENGINE = MergeTree ORDER BY tuple()";
+        embedded.runIn(
+                database,
+                "CREATE TABLE $db.t " + columns
+                        + " SETTINGS disk = disk(type = object_storage, object_storage_type = local, metadata_type = local, path = '"
+                        + disk.resolveSibling("data/disks/" + database) + "/')",
+                "INSERT INTO $db.t SELECT 1234567.5 + number, CAST(number + 1, 'Int8'), '2026-01-01 23:30:00' FROM numbers(3)",
+                "CREATE TABLE $db.copy " + columns,
+                "BACKUP TABLE $db.t TO Disk('backups', '$db')");
+        var table = new TableName(database, "t");
+        var copy = new TableName(database, "copy");
+        Backup backup = Repository.inFolder(disk).open(database);
+        DataPart part = backup.dataOf(table).parts().get(0);
+        Path file = disk.resolve(database + "/data/" + database + "/t/" + part.name() + "/columns.txt");
+        Path detached = Path.of(
+                embedded.column(
+                                "SELECT data_paths[1] AS v FROM system.tables WHERE database = ? AND name = 'copy'",
+                                database)
+                        .get(0),
+                "detached",
+                part.name());
+        String values = "SELECT toString((price, kind, at)) AS v FROM ? ORDER BY price";
+        List<String> saved = embedded.column(values, table);
+        byte[] good = Files.readAllBytes(file);
+        var passed = new ArrayList<String>();
+
+        for (int bit = 0; bit < 8 * good.length; bit++) {
+            byte[] flipped = good.clone();
+            flipped[bit / 8] ^= (byte) (1 << (bit % 8));
+            Files.write(file, flipped);
+            if (backup.verify(Job.unwatched()).faults().isEmpty()) {
+                String list = new String(flipped, ISO_8859_1);
+                passed.add(list);
+                part.unpackInto(detached, Job.unwatched());
+                assertThatCode(() -> embedded.run("ALTER TABLE ? ATTACH PART ?", copy, part.name()))
+                        .as(list)
+                        .doesNotThrowAnyException();
+                assertThat(embedded.column(values, copy)).as(list).isEqualTo(saved);
+                embedded.run("TRUNCATE TABLE ?", copy);
+            }
+        }
+
+        assertThat(String.join("", passed)).contains("Decimal(8, 2)", "'e' = 1", "Etc/GMT+3");
     }
 
     private static Optional<List<Object>> soundContentOf(Repository repository) {

@@ -16,7 +16,9 @@ import dev.steward.table.DeactivationState;
 import dev.steward.table.FoundTable;
 import dev.steward.table.SwapNames;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,13 +40,16 @@ public final class DetachAside implements Step {
         this.work = work;
     }
 
+    /** For one of the work tables, whose merges stay switched off. */
+    public static DetachAside ofWorkTable(TableName live, TableName table, @Nullable UUID uuid, WorkTables work) {
+        var names = new SwapNames(live, table, OnCluster.NONE);
+        return new DetachAside(names, new DeactivationState(uuid, "", Map.of(), "0"), work);
+    }
+
     public static long bytesOf(TableName table, Session session) {
-        return session.first(
-                        Sql.of(
-                                "SELECT toInt64(ifNull(total_bytes, 0)) AS bytes FROM system.tables WHERE database = ? AND name = ?",
-                                table.database(),
-                                table.table()),
-                        row -> row.number("bytes"))
+        String query =
+                "SELECT toInt64(ifNull(total_bytes, 0)) AS bytes FROM system.tables WHERE database = ? AND name = ?";
+        return session.first(Sql.of(query, table.database(), table.table()), row -> row.number("bytes"))
                 .orElse(0L);
     }
 

@@ -75,7 +75,7 @@ public record DropAside(
     @Override
     public StepFacts facts() {
         TableName name = found.name();
-        UUID uuid = found.definition().uuid();
+        UUID uuid = found.uuid();
         return purged != null
                 ? new DeletionFacts.Purge(name.database(), name.table(), uuid)
                 : new PreparationFacts.DropStaged(name.database(), name.table(), uuid);
@@ -112,7 +112,7 @@ public record DropAside(
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return findAside(session).isPresent() ? Optional.empty() : Optional.of(Effect.asPlanned());
+        return Effect.asPlannedIf(findAside(session).isEmpty());
     }
 
     private Sql dropping() {
@@ -120,8 +120,6 @@ public record DropAside(
     }
 
     private Optional<FoundTable> findAside(Session session) {
-        return FoundTable.at(found.name(), session)
-                .filter(now -> Objects.equals(
-                        now.definition().uuid(), found.definition().uuid()));
+        return FoundTable.at(found.name(), session).filter(now -> Objects.equals(now.uuid(), found.uuid()));
     }
 }

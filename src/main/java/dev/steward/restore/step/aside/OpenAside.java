@@ -35,9 +35,7 @@ public record OpenAside(SwapNames names, List<FoundTable> holders, DeactivationS
     public void check(Session session) {
         for (FoundTable holder : holders) {
             session.requireGrant(Sql.of("CREATE TABLE ON ?", holder.name()));
-            if (!FoundTable.at(holder.name(), session).equals(Optional.of(holder))) {
-                throw StatementsStep.stale(holder.name());
-            }
+            StatementsStep.requireCurrent(holder.name(), holder::equals, session);
         }
     }
 
@@ -48,9 +46,7 @@ public record OpenAside(SwapNames names, List<FoundTable> holders, DeactivationS
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.asPlanned())
-                .filter(done -> holders.stream()
-                        .allMatch(holder ->
-                                FoundTable.required(holder.name(), session).attached()));
+        return Effect.asPlannedIf(holders.stream()
+                .allMatch(holder -> FoundTable.required(holder.name(), session).attached()));
     }
 }

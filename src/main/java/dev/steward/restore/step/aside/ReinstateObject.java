@@ -53,9 +53,7 @@ public record ReinstateObject(SwapNames names, DeactivationState savedState, Fou
     @Override
     public void check(Session session) {
         names.requireGrants(session);
-        if (!FoundTable.at(found.name(), session).equals(Optional.of(found))) {
-            throw StatementsStep.stale(found.name());
-        }
+        StatementsStep.requireCurrent(found.name(), found::equals, session);
     }
 
     @Override
@@ -68,13 +66,10 @@ public record ReinstateObject(SwapNames names, DeactivationState savedState, Fou
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return FoundTable.at(names.name(), session)
-                .filter(back -> back.attached() && savedState.is(Optional.of(back)))
-                .map(back -> Effect.lacking(
-                        isIncomplete(back, savedState)
-                                ? new Failure(
-                                        names.name() + " is back, but without its TTL or its query.", "Undo again.")
-                                : null));
+        var incomplete = new Failure(names.name() + " is back, but without its TTL or its query.", "Undo again.");
+        return FoundTable.at(names.name(), savedState.uuid(), session)
+                .filter(FoundTable::attached)
+                .map(back -> Effect.lacking(isIncomplete(back, savedState) ? incomplete : null));
     }
 
     private List<Sql> returning() {

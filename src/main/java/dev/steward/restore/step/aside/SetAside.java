@@ -75,11 +75,7 @@ public record SetAside(SwapNames names, Definition planned) implements Statement
     @Override
     public void check(Session session) {
         names.requireGrants(session);
-        if (FoundTable.at(names.name(), session)
-                .filter(found -> found.definition().equals(planned))
-                .isEmpty()) {
-            throw StatementsStep.stale(names.name());
-        }
+        StatementsStep.requireCurrent(names.name(), found -> found.definition().equals(planned), session);
     }
 
     /** Renamed first, so that a crash leaves no paused view under the live name. */
@@ -95,27 +91,20 @@ public record SetAside(SwapNames names, Definition planned) implements Statement
         if (!found.attached() || found.definition().kind() != ObjectKind.MATERIALIZED_VIEW) {
             return;
         }
-        try {
-            PausedView.muting(names.aside(), found.definition(), names.cluster())
-                    .ifPresent(StatementsStep.uninterruptible(session)::execute);
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-        }
-        StatementsStep.uninterruptible(session).execute(found.detaching(names.cluster()));
+        Session uninterruptible = StatementsStep.uninterruptible(session);
+        PausedView.muting(names.aside(), found.definition(), names.cluster())
+                .ifPresent(muting -> ServerFailure.rejectionOf(() -> uninterruptible.execute(muting)));
+        uninterruptible.execute(found.detaching(names.cluster()));
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return FoundTable.at(names.aside(), session)
-                .filter(found -> DeactivationState.of(planned).is(Optional.of(found)))
-                .map(found -> Effect.lacking(
-                        found.attached() && planned.kind() == ObjectKind.MATERIALIZED_VIEW
-                                ? new Failure(
-                                        names.name() + " is set aside, but still processes inserts.",
-                                        Remedy.of("Finish the restore, or undo it.", Action.RECOVER))
-                                : null));
+        var active = new Failure(
+                names.name() + " is set aside, but still processes inserts.",
+                Remedy.of("Finish the restore, or undo it.", Action.RECOVER));
+        boolean isView = planned.kind() == ObjectKind.MATERIALIZED_VIEW;
+        return FoundTable.at(names.aside(), planned.uuid(), session)
+                .map(found -> Effect.lacking(isView && found.attached() ? active : null));
     }
 
     private Sql renaming() {

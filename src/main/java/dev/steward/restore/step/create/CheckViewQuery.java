@@ -3,10 +3,8 @@ package dev.steward.restore.step.create;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
-import dev.steward.journal.Effect;
-import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
-import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.AcknowledgedStep;
 import dev.steward.restore.step.StatementsStep;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.schema.LiveSchema;
@@ -16,7 +14,6 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -24,43 +21,30 @@ import java.util.TreeSet;
  * Has the server check a materialized view that was created before its source, when it could not be checked. A view
  * that fails the check would make every insert into the source fail, so it is dropped again.
  */
-public final class CheckViewQuery implements Step {
+public final class CheckViewQuery extends AcknowledgedStep {
     private static final String DROPPED = " The view was dropped again.";
 
     private final CreateObject view;
-    private final TableName source;
+
     private final Set<ObjectId> awaited;
-    private volatile boolean passed;
 
     /** It awaits the source, and whatever else it needs and has come before. */
     public CheckViewQuery(CreateObject view, TableName source, Set<ObjectId> awaited) {
+        super(
+                "Check the query of " + view.id(),
+                // The server checks the whole statement before it finds that the view exists.
+                view.definition().create(Sql.of("IF NOT EXISTS ?", view.id().sql()), null),
+                new PreparationFacts.CheckViewQuery(
+                        view.id().database(), view.id().name(), source.database(), source.table()));
         this.view = view;
-        this.source = source;
         this.awaited = awaited;
-    }
-
-    @Override
-    public String description() {
-        return "Check the query of " + view.id();
-    }
-
-    /** The server checks the whole statement before it finds that the view exists. */
-    @Override
-    public Sql sql() {
-        return view.definition().create(Sql.of("IF NOT EXISTS ?", view.id().sql()), null);
-    }
-
-    @Override
-    public StepFacts facts() {
-        return new PreparationFacts.CheckViewQuery(
-                view.id().database(), view.id().name(), source.database(), source.table());
     }
 
     @Override
     public void check(Session session) {}
 
     @Override
-    public void apply(Session session) {
+    protected void run(Session session) {
         Session uninterruptible = StatementsStep.uninterruptible(session);
         var missing = new TreeSet<>(awaited);
         missing.removeAll(new LiveSchema(uninterruptible).definitions(awaited).keySet());
@@ -72,20 +56,12 @@ public final class CheckViewQuery implements Step {
         try {
             ReplaySettings.create(view.definition(), sql(), uninterruptible);
         } catch (ServerFailure failure) {
-            if (failure.isOfConnection()
-                    || failure.isOfResources()
-                    || failure.kind() == ServerFailure.Kind.OTHER_SERVER) {
+            if (failure.concernsAllRequests() || failure.isOfResources()) {
                 throw failure;
             }
             drop(uninterruptible);
             throw new Failure(failure.problem() + DROPPED, failure.remedy(), failure.detail());
         }
-        passed = true;
-    }
-
-    @Override
-    public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.asPlanned()).filter(done -> passed);
     }
 
     private void drop(Session session) {

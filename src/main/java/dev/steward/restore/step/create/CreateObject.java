@@ -49,15 +49,9 @@ public record CreateObject(
             @Nullable CreationBatch batch,
             Session session) {
         Definition creatable = CreatableForm.forServer(definition, session);
+        Sql statement = creatable.create(nameOf(id, uuid, cluster), null);
         return new CreateObject(
-                id,
-                definition,
-                uuid,
-                cluster,
-                staging,
-                batch,
-                !creatable.equals(definition),
-                creatable.create(nameOf(id, uuid, cluster), null));
+                id, definition, uuid, cluster, staging, batch, !creatable.equals(definition), statement);
     }
 
     /** ATTACH does not check the query of a view. */
@@ -109,18 +103,15 @@ public record CreateObject(
         if (live == null || (uuid != null && !uuid.equals(live.uuid()))) {
             return Optional.empty();
         }
-        return Optional.of(new Effect(
-                factsWith(live.uuid(), id.isGlobal() ? ReplaceGlobal.digestOf(live) : ""),
-                "",
-                Presence.of(live, () -> definition, schema) == Presence.IDENTICAL
-                        ? null
-                        : new Failure(
-                                "The server created " + id + " with a different definition than the backup's: "
-                                        + String.join(
-                                                "; ",
-                                                ParsedDefinition.of(definition).changesTo(ParsedDefinition.of(live)))
-                                        + ".",
-                                "Look at it before you use it, or undo the restore.")));
+        StepFacts facts = factsWith(live.uuid(), id.isGlobal() ? ReplaceGlobal.digestOf(live) : "");
+        if (Presence.of(live, () -> definition, schema) == Presence.IDENTICAL) {
+            return Optional.of(Effect.of(facts));
+        }
+        String changes = String.join("; ", ParsedDefinition.of(definition).changesTo(ParsedDefinition.of(live)));
+        String problem =
+                "The server created " + id + " with a different definition than the backup's: " + changes + ".";
+        return Optional.of(
+                new Effect(facts, "", new Failure(problem, "Look at it before you use it, or undo the restore.")));
     }
 
     private StepFacts factsWith(@Nullable UUID known, String digest) {

@@ -44,13 +44,9 @@ public record FindMissedInserts(TableName view, TableName source, LongSupplier r
     @Override
     public Optional<Effect> readBack(Session session) {
         long inserted = FoundTable.required(source, session).rows(session) - rowsAtFirst.getAsLong();
-        return Optional.of(Effect.lacking(
-                inserted <= 0
-                        ? null
-                        : new Failure(
-                                source + " got " + Amounts.count(inserted, "row") + " while " + view
-                                        + " was being put in place. The view may have missed those inserts.",
-                                "Compare the view's rows with the newest rows of " + source
-                                        + ", and add those that it lacks.")));
+        String problem = source + " got " + Amounts.count(inserted, "row") + " while " + view
+                + " was being put in place. The view may have missed those inserts.";
+        String advice = "Compare the view's rows with the newest rows of " + source + ", and add those that it lacks.";
+        return Optional.of(Effect.lacking(inserted > 0 ? new Failure(problem, advice) : null));
     }
 }

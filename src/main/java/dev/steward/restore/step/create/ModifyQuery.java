@@ -63,22 +63,16 @@ public record ModifyQuery(TableName name, Definition before, Definition after, O
         ParsedDefinition to = ParsedDefinition.of(after);
         var statements = new ArrayList<>(List.of(PausedView.modifying(name, cluster, to.clause("AS"))));
         if (!from.clause("COMMENT").equals(to.clause("COMMENT"))) {
-            statements.add(Sql.of(
-                    "ALTER TABLE ?? MODIFY COMMENT ?",
-                    name,
-                    cluster,
-                    Sql.foreign(to.clause("COMMENT").isEmpty() ? "''" : to.clause("COMMENT"))));
+            Sql comment = Sql.foreign(to.clause("COMMENT").isEmpty() ? "''" : to.clause("COMMENT"));
+            statements.add(Sql.of("ALTER TABLE ?? MODIFY COMMENT ?", name, cluster, comment));
         }
         if (Stream.of("DEFINER", "SQL SECURITY")
                 .anyMatch(clause -> !from.clause(clause).equals(to.clause(clause)))) {
-            statements.add(Sql.of(
-                    "ALTER TABLE ?? MODIFY SQL SECURITY ??",
-                    name,
-                    cluster,
-                    Sql.foreign(to.clause("SQL SECURITY")),
-                    Definers.of(after)
-                            .map(user -> Sql.of(" DEFINER = ?", Sql.name(user)))
-                            .orElse(Sql.of(""))));
+            Sql security = Sql.foreign(to.clause("SQL SECURITY"));
+            Sql definer = Definers.of(after)
+                    .map(user -> Sql.of(" DEFINER = ?", Sql.name(user)))
+                    .orElse(Sql.of(""));
+            statements.add(Sql.of("ALTER TABLE ?? MODIFY SQL SECURITY ??", name, cluster, security, definer));
         }
         return statements;
     }
@@ -91,11 +85,7 @@ public record ModifyQuery(TableName name, Definition before, Definition after, O
     @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("ALTER VIEW MODIFY QUERY ON ?", name));
-        if (FoundTable.at(name, session)
-                .filter(live -> live.definition().equals(before))
-                .isEmpty()) {
-            throw StatementsStep.stale(name);
-        }
+        StatementsStep.requireCurrent(name, live -> live.definition().equals(before), session);
     }
 
     /** The server works out the columns of the view from its query. */
@@ -108,15 +98,9 @@ public record ModifyQuery(TableName name, Definition before, Definition after, O
                         .changesTo(wanted)
                         .isEmpty()
                 || Presence.of(live, () -> after, new LiveSchema(session)) == Presence.IDENTICAL;
-        return Optional.of(new Effect(
-                        factsWith(ReplaceGlobal.digestOf(live)),
-                        "",
-                        asPlanned
-                                ? null
-                                : new Failure(
-                                        name + " was changed, and still differs: "
-                                                + String.join("; ", found.changesTo(wanted)) + ".",
-                                        "Check the view, or undo the restore.")))
+        String problem = name + " was changed, and still differs: " + String.join("; ", found.changesTo(wanted)) + ".";
+        Failure rest = asPlanned ? null : new Failure(problem, "Check the view, or undo the restore.");
+        return Optional.of(new Effect(factsWith(ReplaceGlobal.digestOf(live)), "", rest))
                 .filter(changed -> asPlanned || !live.equals(before));
     }
 

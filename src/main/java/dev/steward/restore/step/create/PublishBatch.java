@@ -13,8 +13,8 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
+import dev.steward.table.SwapNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,49 +30,28 @@ public final class PublishBatch implements Batch {
     @Override
     public void check(List<Step> steps, Session session) {
         var grants = new TableGrants(session);
-        for (PublishTable table : tablesAmong(steps)) {
-            grants.require("SELECT, DROP TABLE", table.names().aside());
-            grants.require("CREATE TABLE, INSERT", table.names().name());
+        for (SwapNames names : namesIn(steps).toList()) {
+            grants.require("SELECT, DROP TABLE", names.aside());
+            grants.require("CREATE TABLE, INSERT", names.name());
         }
-        definitionsOf(tablesAmong(steps).stream().map(table -> table.names().name()), session).keySet().stream()
+        definitionsOf(namesIn(steps).map(SwapNames::name), session).keySet().stream()
                 .findFirst()
                 .ifPresent(taken -> StatementsStep.stale(taken).raise());
     }
 
     @Override
     public void prepare(List<Step> steps, Session session) {
-        List<TableName> inParts =
-                definitionsOf(
-                                tablesAmong(steps).stream()
-                                        .map(table -> table.names().aside()),
-                                session)
-                        .entrySet()
-                        .stream()
-                        .filter(staged -> TableEngine.of(staged.getValue()).isMergeTree())
-                        .map(Map.Entry::getKey)
-                        .toList();
-        ServerFailure.unlessRejected(() -> ManyTables.signatures(inParts, session))
+        Map<TableName, Definition> staged = definitionsOf(namesIn(steps).map(SwapNames::aside), session);
+        staged.values().removeIf(table -> !table.isMergeTree());
+        ServerFailure.unlessRejected(() -> ManyTables.signatures(staged.keySet(), session))
                 .ifPresent(signatures::putAll);
     }
 
     @Override
     public List<Optional<Effect>> readBack(List<Step> steps, Session session) {
-        List<PublishTable> tables = tablesAmong(steps);
-        Map<TableName, Definition> found = definitionsOf(
-                tables.stream()
-                        .flatMap(table ->
-                                Stream.of(table.names().name(), table.names().aside())),
-                session);
-        return tables.stream()
-                .map(table -> Optional.ofNullable(found.get(table.names().name()))
-                        .filter(live -> (table.uuid() == null || live.uuid() == null)
-                                ? !found.containsKey(table.names().aside())
-                                : table.uuid().equals(live.uuid()))
-                        .map(live -> Effect.of(new RowFacts.Publish(
-                                table.names(),
-                                live.uuid(),
-                                signatures.getOrDefault(table.names().aside(), "")))))
-                .toList();
+        Map<TableName, Definition> found =
+                definitionsOf(namesIn(steps).flatMap(names -> Stream.of(names.name(), names.aside())), session);
+        return steps.stream().map(step -> effectOf((PublishTable) step, found)).toList();
     }
 
     /** Takes the signature of a staged table, unless {@link #prepare} has. */
@@ -92,7 +71,17 @@ public final class PublishBatch implements Batch {
         return found;
     }
 
-    private static List<PublishTable> tablesAmong(List<Step> steps) {
-        return steps.stream().map(PublishTable.class::cast).toList();
+    private Optional<Effect> effectOf(PublishTable table, Map<TableName, Definition> found) {
+        SwapNames names = table.names();
+        String signature = signatures.getOrDefault(names.aside(), "");
+        return Optional.ofNullable(found.get(names.name()))
+                .filter(live -> (table.uuid() == null || live.uuid() == null)
+                        ? !found.containsKey(names.aside())
+                        : table.uuid().equals(live.uuid()))
+                .map(live -> Effect.of(new RowFacts.Publish(names, live.uuid(), signature)));
+    }
+
+    private static Stream<SwapNames> namesIn(List<Step> steps) {
+        return steps.stream().map(step -> ((PublishTable) step).names());
     }
 }

@@ -55,13 +55,10 @@ public record ReplaceGlobal(
 
     @Override
     public Sql sql() {
+        Sql name = Sql.of("??", id.sql(), cluster);
         return after == null
-                ? Sql.of("DROP " + before.kind().keywords() + " ??", id.sql(), cluster)
-                : Sql.of(
-                        "CREATE OR REPLACE " + after.kind().keywords() + " ???",
-                        id.sql(),
-                        cluster,
-                        Sql.foreign(after.body()));
+                ? Sql.of("DROP " + before.kind().keywords() + " ?", name)
+                : Sql.of("CREATE OR REPLACE " + after.kind().keywords() + " ??", name, Sql.foreign(after.body()));
     }
 
     @Override
@@ -80,7 +77,7 @@ public record ReplaceGlobal(
     public Optional<Effect> readBack(Session session) {
         Definition live = live(session);
         if (live == null || after == null) {
-            return Optional.of(Effect.asPlanned()).filter(done -> live == null && after == null);
+            return Effect.asPlannedIf(live == null && after == null);
         }
         return Optional.of(Effect.of(factsWith(digestOf(live))))
                 .filter(done -> new LiveSchema(session).matches(live, after));

@@ -19,7 +19,6 @@ import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.rows.ZoneShift;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -48,12 +47,8 @@ public record LoadChecks(RestoreOptions options, RowLoad load, TableName name, W
         // The fingerprint of a merging table is that of its winning rows, and other rows win under other keys.
         boolean fingerprinted =
                 !options.allows(Permission.NO_FINGERPRINT) && !(mayRegroup(session) && regrouped(staged, session) > 0);
-        return RowCheck.faultOf(
-                staged,
-                Ttls.without(load.storage()),
-                fingerprinted ? load.source().hashed() : List.of(),
-                loaded,
-                session);
+        List<String> hashed = fingerprinted ? load.source().hashed() : List.of();
+        return RowCheck.faultOf(staged, Ttls.without(load.storage()), hashed, loaded, session);
     }
 
     /**
@@ -86,7 +81,7 @@ public record LoadChecks(RestoreOptions options, RowLoad load, TableName name, W
 
     private Optional<String> duplicates(TableName staged, TableName into, Session session) {
         List<String> shared = List.of();
-        if (TableEngine.of(load.storage()).isMergeTree()) {
+        if (load.storage().isMergeTree()) {
             List<String> partitions = PartList.of(staged, List.of(), session).partitions();
             shared = PartList.of(into, partitions, session).partitions();
             if (partitions.isEmpty() || shared.isEmpty()) {

@@ -22,17 +22,16 @@ import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Constraints;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.table.DeactivationState;
 import dev.steward.table.MergePause;
 import dev.steward.table.SwapNames;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a staged table from a backup, and checks it. */
@@ -60,10 +59,9 @@ public final class LoadRows implements Step {
         this.batch = batch;
         constraints = Constraints.of(load.storage());
         pending = new PendingApplication(names, load.storage(), load.applied());
-        finished = new ConcurrentHashMap<>(load.resumed() == null ? Map.of() : ledger.finished());
-        open = load.slices().stream()
-                .filter(slice -> !finished.containsKey(slice.partition()))
-                .toList();
+        finished = new ConcurrentHashMap<>(
+                load.resumed() == null ? Map.of() : load.resumed().finished());
+        open = unfinished();
     }
 
     @Override
@@ -73,17 +71,12 @@ public final class LoadRows implements Step {
 
     @Override
     public Sql sql() {
-        Sql insert = load.source().statement(names.aside(), Rows.storedColumns(load.storage()));
-        return Sql.join(
-                ";\n",
-                Stream.of(
-                                constraints.dropStatements(names.aside()),
-                                pending.preparing(),
-                                List.of(insert),
-                                constraints.addStatements(names.aside()),
-                                pending.applying())
-                        .flatMap(List::stream)
-                        .toList());
+        var statements = new ArrayList<>(constraints.dropStatements(names.aside()));
+        statements.addAll(pending.preparing());
+        statements.add(load.source().statement(names.aside(), Rows.storedColumns(load.storage())));
+        statements.addAll(constraints.addStatements(names.aside()));
+        statements.addAll(pending.applying());
+        return Sql.join(";\n", statements);
     }
 
     @Override
@@ -135,7 +128,8 @@ public final class LoadRows implements Step {
             grants.require("ALTER CONSTRAINT", names.aside());
         }
         load.source().prepare(open, session.job());
-        if (load.resumed() != null && load.resumed().findStaged(session).isEmpty()) {
+        if (load.resumed() != null
+                && load.resumed().earlier().findStaged(session).isEmpty()) {
             throw StatementsStep.stale(names.aside());
         }
     }
@@ -216,23 +210,23 @@ public final class LoadRows implements Step {
     private void loadOpenSlices(boolean spooled, Session session) {
         var options = new LoadOptions(
                 spooled, !load.applied().isEmpty(), checks.options().acceptsLoss(), load.mode() != LoadMode.WHOLE);
-        batch.forEach(
-                open.stream()
-                        .filter(slice -> !finished.containsKey(slice.partition()))
-                        .toList(),
-                load.source().isSequential(),
-                session,
-                (slice, own) -> {
-                    SavedPartition loaded =
-                            load.source().load(slice, names.aside(), queryPrefix() + UUID.randomUUID(), options, own);
-                    ledger.loaded(loaded);
-                    finished.put(slice.partition(), loaded);
-                });
+        batch.forEach(unfinished(), load.source().isSequential(), session, (slice, own) -> {
+            SavedPartition loaded =
+                    load.source().load(slice, names.aside(), queryPrefix() + UUID.randomUUID(), options, own);
+            ledger.loaded(loaded);
+            finished.put(slice.partition(), loaded);
+        });
+    }
+
+    private List<SavedPartition> unfinished() {
+        return load.slices().stream()
+                .filter(slice -> !finished.containsKey(slice.partition()))
+                .toList();
     }
 
     /** Takes out what the pieces that broke off have left. Where a piece is not one partition of this table, that takes all. */
     private void startOver(Session session) {
-        if (TableEngine.of(load.storage()).isMergeTree()
+        if (load.storage().isMergeTree()
                 && !load.partitions().contains("")
                 && !ZoneShift.differs(load.timeZone(), session)) {
             dropUnfinished(session);

@@ -7,7 +7,6 @@ import dev.steward.failure.Remedy;
 import dev.steward.restore.compare.RowLoad;
 import dev.steward.restore.step.SyncReplicas;
 import dev.steward.rows.Rows;
-import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
 import dev.steward.table.ReplicaStatus;
 import dev.steward.table.Replicas;
@@ -37,7 +36,7 @@ record LostReplica(SwapNames names, RowLoad load) {
         }
         if (status.total() > created || status.queued() > 0) {
             session.job().describe("Fetching the rows of " + names.name() + " from its other replicas");
-            new SyncReplicas(staged, OnCluster.NONE).apply(session);
+            SyncReplicas.await(staged, session);
         }
         long rows = Rows.count(staged, session);
         return Optional.of(names.name() + " has fetched " + Amounts.count(rows, "row")

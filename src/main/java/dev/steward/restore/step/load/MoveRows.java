@@ -17,15 +17,11 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
-import dev.steward.schema.TableEngine;
-import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import dev.steward.table.DeactivationState;
 import dev.steward.table.FoundTable;
 import dev.steward.table.SwapNames;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -45,10 +41,7 @@ public record MoveRows(
 
     /** The step that detaches the copy which an append keeps for its undo. */
     public DetachAside detachStep() {
-        return new DetachAside(
-                new SwapNames(names.name(), work.restored(), OnCluster.NONE),
-                new DeactivationState(null, "", Map.of(), "0"),
-                work);
+        return DetachAside.ofWorkTable(names.name(), work.restored(), null, work);
     }
 
     @Override
@@ -59,10 +52,10 @@ public record MoveRows(
     @Override
     public Sql sql() {
         TableName holder = Rows.holderOf(names.name(), target);
-        Sql moving = TableEngine.of(storage).isMergeTree()
+        Sql moving = storage.isMergeTree()
                 ? WorkTables.moving(names.aside(), partitions, holder)
                 : WorkTables.inserting(names.aside(), holder, Rows.storedColumns(storage));
-        return partitions.isEmpty() && TableEngine.of(storage).isMergeTree()
+        return partitions.isEmpty() && storage.isMergeTree()
                 ? dropping()
                 : Sql.join(";\n", List.of(moving, dropping()));
     }
@@ -101,7 +94,7 @@ public record MoveRows(
             new RowDelivery(names.aside(), Rows.holderOf(names.name(), live), work, before).run(uninterruptible);
             uninterruptible.execute(dropping());
         }
-        if (appending || !TableEngine.of(storage).isMergeTree()) {
+        if (appending || !storage.isMergeTree()) {
             WorkTables.drop(List.of(work.snapshot(), work.sent()), uninterruptible);
         }
     }
@@ -116,17 +109,14 @@ public record MoveRows(
         return live(session).map(live -> {
             // In another time zone the partitions are not those that the backup named.
             boolean relisted = appending
-                    && TableEngine.of(storage).isMergeTree()
+                    && storage.isMergeTree()
                     && FoundTable.at(work.restored(), session)
                             .filter(FoundTable::attached)
                             .isPresent();
-            return Effect.of(new RowFacts.MoveRows(
-                    names,
-                    live.uuid(),
-                    appending,
-                    work.id(),
-                    relisted ? PartList.of(work.restored(), List.of(), session).partitions() : partitions,
-                    Rows.signatureOf(names.name(), live, session)));
+            List<String> ids =
+                    relisted ? PartList.of(work.restored(), List.of(), session).partitions() : partitions;
+            String signature = Rows.signatureOf(names.name(), live, session);
+            return Effect.of(new RowFacts.MoveRows(names, live.uuid(), appending, work.id(), ids, signature));
         });
     }
 

@@ -19,15 +19,10 @@ record PendingApplication(SwapNames names, Definition table, List<PendingMutatio
 
     /** Before the rows are loaded. */
     List<Sql> preparing() {
-        return mutations.isEmpty()
-                ? List.of()
-                : List.of(
-                        Sql.of("ALTER TABLE ? ADD COLUMN IF NOT EXISTS ? Array(String)", names.aside(), COLUMN),
-                        Sql.of(
-                                "ALTER TABLE ?? MODIFY SETTING ? = 0",
-                                names.aside(),
-                                names.cluster(),
-                                Sql.name(TableSettings.MERGE_LIMIT)));
+        Sql adding = Sql.of("ALTER TABLE ? ADD COLUMN IF NOT EXISTS ? Array(String)", names.aside(), COLUMN);
+        Sql limit = Sql.name(TableSettings.MERGE_LIMIT);
+        Sql holding = Sql.of("ALTER TABLE ?? MODIFY SETTING ? = 0", names.aside(), names.cluster(), limit);
+        return mutations.isEmpty() ? List.of() : List.of(adding, holding);
     }
 
     List<Sql> applying() {

@@ -1,14 +1,13 @@
 package dev.steward.restore.step.load;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.journal.Effect;
 import dev.steward.journal.Note;
 import dev.steward.journal.Noted;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
-import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.RestoreOptions;
+import dev.steward.restore.step.AcknowledgedStep;
 import dev.steward.restore.step.StatementsStep;
 import dev.steward.rows.Expiry;
 import dev.steward.schema.Definition;
@@ -17,22 +16,19 @@ import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.DeactivationState;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Ends the hold on the TTL of a table that the server has restored, or takes the TTL away. */
-public final class ReleaseTtl implements StatementsStep {
+public final class ReleaseTtl extends AcknowledgedStep {
 
     private final TableName table;
-    private final DeactivationState removed;
-    private final OnCluster cluster;
-    private volatile boolean acknowledged;
+    private final List<Sql> statements;
 
-    private ReleaseTtl(TableName table, DeactivationState removed, OnCluster cluster) {
+    private ReleaseTtl(String verb, TableName table, List<Sql> statements) {
+        super(verb + table, Sql.join(";\n", statements), new PreparationFacts.ReleaseTtl(table.database()));
         this.table = table;
-        this.removed = removed;
-        this.cluster = cluster;
+        this.statements = statements;
     }
 
     /** Before the server restores the rows, so that none is removed unseen. */
@@ -51,33 +47,16 @@ public final class ReleaseTtl implements StatementsStep {
         if (!Ttls.anyIn(definition)) {
             return Noted.of(List.of());
         }
+        var statements = new ArrayList<>(List.of(Sql.of("SYSTEM START TTL MERGES? ?", cluster, table)));
         if (options.removesTtls()) {
+            statements.addAll(0, DeactivationState.of(definition).removingTtls(table, cluster));
             return Noted.of(
-                    List.of(new ReleaseTtl(table, DeactivationState.of(definition), cluster)),
+                    List.of(new ReleaseTtl("Remove the TTLs of ", table, statements)),
                     Note.info(shownAs + " comes back without its TTLs. Add them again when you have what you need."));
         }
         String expired = Losses.requireUnexpired(shownAs, Expiry.in(table, definition, session), options, true);
-        return new Noted<>(
-                List.of(new ReleaseTtl(table, DeactivationState.known(null), cluster)),
-                expired.isEmpty() ? List.of() : List.of(Note.risk(expired)));
-    }
-
-    @Override
-    public String description() {
-        return (removed.hasTtls() ? "Remove the TTLs of " : "Start the TTL of ") + table;
-    }
-
-    @Override
-    public List<Sql> statements() {
-        return Stream.concat(
-                        removed.removingTtls(table, cluster).stream(),
-                        Stream.of(Sql.of("SYSTEM START TTL MERGES? ?", cluster, table)))
-                .toList();
-    }
-
-    @Override
-    public StepFacts facts() {
-        return new PreparationFacts.ReleaseTtl(table.database());
+        List<Note> notes = expired.isEmpty() ? List.of() : List.of(Note.risk(expired));
+        return new Noted<>(List.of(new ReleaseTtl("Start the TTL of ", table, statements)), notes);
     }
 
     @Override
@@ -86,13 +65,7 @@ public final class ReleaseTtl implements StatementsStep {
     }
 
     @Override
-    public void apply(Session session) {
-        StatementsStep.super.apply(session);
-        acknowledged = true;
-    }
-
-    @Override
-    public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.asPlanned()).filter(done -> acknowledged);
+    protected void run(Session session) {
+        statements.forEach(StatementsStep.uninterruptible(session)::execute);
     }
 }

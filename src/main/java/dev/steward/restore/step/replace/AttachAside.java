@@ -6,7 +6,6 @@ import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.StatementsStep;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.table.FoundTable;
@@ -60,7 +59,7 @@ public record AttachAside(Replacement earlier) implements Step {
         if (!earlier.baseline().isEmpty()) {
             new CarryLateRows(earlier).complete(uninterruptible);
         }
-        if (earlier.isSwap() && TableEngine.of(old.definition()).isMergeTree()) {
+        if (earlier.isSwap() && old.definition().isMergeTree()) {
             earlier.outgoing().resumingMerges(old, OnCluster.NONE).forEach(uninterruptible::execute);
             if (old.attached() && MergePause.isPossible(old.name(), uninterruptible)) {
                 // A pause that was cut off by the swap has started the merges of its name, and not of this table.

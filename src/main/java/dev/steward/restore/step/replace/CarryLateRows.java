@@ -1,14 +1,11 @@
 package dev.steward.restore.step.replace;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
-import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
-import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.ReplacementFacts;
-import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.DescribedStep;
 import dev.steward.restore.step.LiveRowsSnapshot;
 import dev.steward.restore.step.RowDelivery;
 import dev.steward.restore.step.RunningInserts;
@@ -16,7 +13,6 @@ import dev.steward.restore.step.SyncReplicas;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.TableSettings;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
@@ -27,7 +23,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Brings the rows that were inserted during a replacement, and left with the old ones, back into the live table. */
-final class CarryLateRows implements Step {
+final class CarryLateRows extends DescribedStep {
 
     private final Replacement replacement;
     private final WorkTables work;
@@ -35,6 +31,11 @@ final class CarryLateRows implements Step {
     private volatile String remark = "";
 
     CarryLateRows(Replacement replacement) {
+        super(
+                "Move the rows that were inserted during the work back into "
+                        + replacement.names().name(),
+                shown(replacement),
+                new PreparationFacts.CarryLateRows(replacement.work().id(), ""));
         this.replacement = replacement;
         work = replacement.work();
         name = replacement.names().name();
@@ -48,7 +49,7 @@ final class CarryLateRows implements Step {
 
     /** Stops the old table's merges by a setting, because the table is about to be detached and attached, which would end a SYSTEM STOP MERGES. */
     static void holdMerges(FoundTable old, Replacement replacement, Session session) {
-        if (TableEngine.of(old.definition()).isMergeTree()
+        if (old.definition().isMergeTree()
                 && replacement.isSwap()
                 && !replacement.baseline().isEmpty()
                 && !DeactivationState.of(old.definition()).mergeLimit().equals("0")) {
@@ -58,29 +59,9 @@ final class CarryLateRows implements Step {
     }
 
     @Override
-    public String description() {
-        return "Move the rows that were inserted during the work back into " + name;
-    }
-
-    /** The plan shows this simpler equivalent. What really runs reads only the parts that differ, and moves the result, so that no view fires again. */
-    @Override
-    public Sql sql() {
-        return Sql.of(
-                "INSERT INTO ?\nSELECT * FROM ? EXCEPT ALL SELECT * FROM ?",
-                work.late(),
-                replacement.old(),
-                replacement.baseline().get(0));
-    }
-
-    @Override
-    public StepFacts facts() {
-        return new PreparationFacts.CarryLateRows(work.id(), "");
-    }
-
-    @Override
     public void check(Session session) {
         if (FoundTable.at(replacement.holder(), session)
-                .filter(live -> TableEngine.of(live.definition()).isMergeTree())
+                .filter(live -> live.definition().isMergeTree())
                 .isPresent()) {
             session.requireGrant(Sql.of("SELECT ON system.parts"));
         }
@@ -119,7 +100,7 @@ final class CarryLateRows implements Step {
             return Optional.of(Effect.lacking(new Failure(
                     "Rows that were inserted into " + name + " during the work may still be in " + replacement.old()
                             + ".",
-                    Remedy.of("Finish the restore, or undo it.", Action.RECOVER))));
+                    Replacement.FINISH_OR_UNDO)));
         }
         Definition live = FoundTable.required(replacement.holder(), session).definition();
         return Optional.of(Effect.of(new PreparationFacts.CarryLateRows(
@@ -127,24 +108,37 @@ final class CarryLateRows implements Step {
                 .remarking(remark));
     }
 
+    /** The plan shows this simpler equivalent. What really runs reads only the parts that differ, and moves the result, so that no view fires again. */
+    private static Sql shown(Replacement replacement) {
+        String statement = "INSERT INTO ?\nSELECT * FROM ? EXCEPT ALL SELECT * FROM ?";
+        return Sql.of(
+                statement,
+                replacement.work().late(),
+                replacement.old(),
+                replacement.baseline().get(0));
+    }
+
     private boolean isOpen(Session session) {
         return WorkTables.exists(replacement.baseline().get(0), session);
     }
 
+    private FoundTable oldTable(Session session) {
+        return FoundTable.required(replacement.old(), session);
+    }
+
     private void collect(Definition live, Session session) {
         if (replacement.isSwap()) {
-            FoundTable.required(replacement.old(), session)
-                    .attach(replacement.names().cluster(), session);
-            holdMerges(FoundTable.required(replacement.old(), session), replacement, session);
-            RunningInserts.awaitEnd(replacement.old(), replacement.names().cluster(), session);
-            if (PartwiseMove.isFor(
-                    FoundTable.required(replacement.old(), session).definition())) {
+            OnCluster cluster = replacement.names().cluster();
+            oldTable(session).attach(cluster, session);
+            holdMerges(oldTable(session), replacement, session);
+            RunningInserts.awaitEnd(replacement.old(), cluster, session);
+            if (oldTable(session).definition().isReplicated()) {
                 // The old table's other replicas have taken inserts until they were swapped too.
-                new SyncReplicas(replacement.old(), OnCluster.NONE).apply(session);
+                SyncReplicas.await(replacement.old(), session);
             }
             session.job().describe(description());
         }
-        FoundTable old = FoundTable.required(replacement.old(), session);
+        FoundTable old = oldTable(session);
         if (isUntouched(old, session)) {
             return;
         }

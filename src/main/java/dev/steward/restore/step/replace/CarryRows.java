@@ -3,11 +3,9 @@ package dev.steward.restore.step.replace;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
-import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
-import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.DescribedStep;
 import dev.steward.restore.step.WorkTables;
-import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.sql.Sql;
@@ -16,12 +14,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** Copies rows from one table of the server into another. */
-public final class CarryRows implements Step {
+public final class CarryRows extends DescribedStep {
 
     private final TableName subject;
     private final TableName from;
     private final TableName to;
-    private final Sql sql;
+
     private final boolean countable;
     private volatile long before;
     private volatile long expected = -1;
@@ -29,26 +27,15 @@ public final class CarryRows implements Step {
 
     /** @param countable whether the target must then have gained as many rows as the source had */
     public CarryRows(TableName subject, TableName from, TableName to, List<String> columns, boolean countable) {
+        super(
+                "Copy the live rows of " + subject + " into the restored table",
+                WorkTables.inserting(from, to, columns),
+                new PreparationFacts.CarryRows());
         this.subject = subject;
         this.from = from;
         this.to = to;
-        this.sql = WorkTables.inserting(from, to, columns);
+
         this.countable = countable;
-    }
-
-    @Override
-    public String description() {
-        return "Copy the live rows of " + subject + " into the restored table";
-    }
-
-    @Override
-    public Sql sql() {
-        return sql;
-    }
-
-    @Override
-    public StepFacts facts() {
-        return new PreparationFacts.CarryRows();
     }
 
     @Override
@@ -66,7 +53,7 @@ public final class CarryRows implements Step {
     public void apply(Session session) {
         before = countable ? Rows.count(to, session) : 0;
         expected = countable ? Rows.count(from, session) : 0;
-        LosslessSettings.writing(LosslessSettings.readingInOrder(session)).execute(sql);
+        WorkTables.copying(session).execute(sql());
         acknowledged = true;
     }
 

@@ -16,7 +16,6 @@ import dev.steward.restore.step.StatementsStep;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -25,9 +24,9 @@ import dev.steward.table.FoundTable;
 import dev.steward.table.MergePause;
 import dev.steward.table.SwapNames;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Exchanges a live table with the staged one. Afterwards the name aside holds the user's data, so only UUIDs tell the two apart. */
@@ -73,12 +72,10 @@ final class ExchangeTables implements StatementsStep {
 
     @Override
     public List<Sql> statements() {
-        return Stream.of(
-                        expected == null ? List.<Sql>of() : List.of(exchanging()),
-                        replacement.outgoing().removingTtls(names.aside(), names.cluster()),
-                        replacement.incoming().returningTtls(names.name(), names.cluster()))
-                .flatMap(List::stream)
-                .toList();
+        var statements = new ArrayList<>(expected == null ? List.<Sql>of() : List.of(exchanging()));
+        statements.addAll(replacement.outgoing().removingTtls(names.aside(), names.cluster()));
+        statements.addAll(replacement.incoming().returningTtls(names.name(), names.cluster()));
+        return statements;
     }
 
     @Override
@@ -129,20 +126,14 @@ final class ExchangeTables implements StatementsStep {
         FoundTable live = FoundTable.required(names.name(), session);
 
         // In a Replicated database the server has chosen the UUID.
-        DeactivationState incoming =
-                replacement.incoming().withUuid(live.definition().uuid());
-        boolean settled = !replacement.incoming().lackedBy(live).hasTtls()
-                && !DeactivationState.of(
-                                FoundTable.required(names.aside(), session).definition())
-                        .hasTtls();
-        return Optional.of(new Effect(
-                new RowFacts.Swap(replacement.facts(incoming, restored), RowFacts.LateRows.CARRIED, ""),
-                remark,
-                settled
-                        ? null
-                        : new Failure(
-                                names.name() + " was swapped, but its TTL could not be moved.",
-                                Remedy.of("Finish the restore, or undo it.", Action.RECOVER))));
+        DeactivationState incoming = replacement.incoming().withUuid(live.uuid());
+        Definition old = FoundTable.required(names.aside(), session).definition();
+        boolean settled =
+                !incoming.lackedBy(live).hasTtls() && !DeactivationState.of(old).hasTtls();
+        var rest =
+                new Failure(names.name() + " was swapped, but its TTL could not be moved.", Replacement.FINISH_OR_UNDO);
+        var facts = new RowFacts.Swap(replacement.facts(incoming, restored), RowFacts.LateRows.CARRIED, "");
+        return Optional.of(new Effect(facts, remark, settled ? null : rest));
     }
 
     private boolean hasHappened(Session session) {
@@ -167,18 +158,14 @@ final class ExchangeTables implements StatementsStep {
     }
 
     private Sql exchanging() {
-        var between = new TableName(names.aside().database(), names.aside().table() + "_tmp");
-        return replacement.outgoing().uuid() != null
-                ? Sql.of("EXCHANGE TABLES ? AND ??", names.name(), names.aside(), names.cluster())
-                : Sql.of(
-                        "RENAME TABLE ? TO ?, ? TO ?, ? TO ??",
-                        names.name(),
-                        between,
-                        names.aside(),
-                        names.name(),
-                        between,
-                        names.aside(),
-                        names.cluster());
+        TableName live = names.name();
+        TableName aside = names.aside();
+        if (replacement.outgoing().uuid() != null) {
+            return Sql.of("EXCHANGE TABLES ? AND ??", live, aside, names.cluster());
+        }
+        var between = new TableName(aside.database(), aside.table() + "_tmp");
+        return Sql.of(
+                "RENAME TABLE ? TO ?, ? TO ?, ? TO ??", live, between, aside, live, between, aside, names.cluster());
     }
 
     /** Fails only if the view's query works on the live table and does not work on the restored one. */
@@ -196,17 +183,8 @@ final class ExchangeTables implements StatementsStep {
     }
 
     private static Optional<ServerFailure> faultOf(Definition view, Session session) {
-        String query = ParsedDefinition.of(view).clause("AS");
-        try {
-            if (!query.isEmpty()) {
-                session.list(Sql.of("DESCRIBE (?)", Sql.foreign(query)), row -> true);
-            }
-            return Optional.empty();
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return Optional.of(failure);
-        }
+        String query = view.clause("AS");
+        Sql describing = Sql.of("DESCRIBE (?)", Sql.foreign(query));
+        return query.isEmpty() ? Optional.empty() : ServerFailure.rejectionOf(() -> session.exists(describing));
     }
 }

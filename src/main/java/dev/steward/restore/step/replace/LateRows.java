@@ -9,7 +9,6 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.restore.step.WorkTables;
-import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartList;
 import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
@@ -56,12 +55,8 @@ final class LateRows {
                 .toList();
         baseline.forEach(table -> table.attach(OnCluster.NONE, session));
         PartList parts = PartList.of(old.name(), List.of(), session);
-        var difference = new RowDifference(
-                old.name(),
-                old.definition(),
-                List.of(),
-                baseline.stream().map(FoundTable::name).toList(),
-                session);
+        List<TableName> known = baseline.stream().map(FoundTable::name).toList();
+        var difference = new RowDifference(old.name(), old.definition(), List.of(), known, session);
         long rows = difference.count();
         Optional<String> obstacle = obstacle(difference, rows, parts);
         if (obstacle.isPresent() || rows == 0) {
@@ -86,12 +81,12 @@ final class LateRows {
         work.build(
                 work.late(),
                 WorkTables.movableShapeFor(live, session),
-                late -> LosslessSettings.writing(LosslessSettings.readingInOrder(session))
-                        .preferring(Map.of("transform_null_in", "1"))
-                        .execute(Sql.of(
-                                "??",
-                                WorkTables.inserting(work.carried(), late, Rows.storedColumns(live)),
-                                unlessRewritten())),
+                late -> {
+                    Sql insert = WorkTables.inserting(work.carried(), late, Rows.storedColumns(live));
+                    WorkTables.copying(session)
+                            .preferring(Map.of("transform_null_in", "1"))
+                            .execute(Sql.of("??", insert, unlessRewritten()));
+                },
                 session);
         return Optional.empty();
     }
@@ -114,7 +109,7 @@ final class LateRows {
         if (columns.isEmpty()) {
             return Optional.of(arrived + ", and the restored table has none of their columns.");
         }
-        if (!TableEngine.of(live).isMergeTree() && new Dependents(session, Set.of()).anyFiresOn(ObjectId.of(name))) {
+        if (!live.isMergeTree() && new Dependents(session, Set.of()).anyFiresOn(ObjectId.of(name))) {
             return Optional.of(
                     arrived + ", and its materialized views would process them twice if they were inserted again.");
         }
@@ -137,11 +132,9 @@ final class LateRows {
     }
 
     private boolean isChangedByCast(String column, RowDifference difference) {
-        String from = requireNonNull(
-                        ParsedDefinition.of(old.definition()).columns().get(column))
-                .type();
-        String to =
-                requireNonNull(ParsedDefinition.of(live).columns().get(column)).type();
+        String from = requireNonNull(Rows.storedTypes(old.definition()).get(column));
+        String to = requireNonNull(Rows.storedTypes(live).get(column));
+
         return !from.equals(to)
                 && difference.queries().stream()
                         .anyMatch(query -> Rows.castChangesAny(Sql.of("(?)", query), column, from, to, session));
@@ -162,15 +155,8 @@ final class LateRows {
                 .collect(joining(", ")));
         Sql carried = Sql.of("(?) IN (SELECT ? FROM ?)", key, key, work.carried());
         Sql hash = RowDifference.hashOf(live);
-        return Sql.of(
-                " WHERE (_partition_id, ?) NOT IN (SELECT _partition_id, ? FROM ? WHERE ? AND ? NOT IN (SELECT ? FROM ? WHERE ?))",
-                key,
-                key,
-                replacement.holder(),
-                carried,
-                hash,
-                hash,
-                work.restored(),
-                carried);
+        Sql restored = Sql.of("SELECT ? FROM ? WHERE ?", hash, work.restored(), carried);
+        Sql newer = Sql.of("? WHERE ? AND ? NOT IN (?)", replacement.holder(), carried, hash, restored);
+        return Sql.of(" WHERE (_partition_id, ?) NOT IN (SELECT _partition_id, ? FROM ?)", key, key, newer);
     }
 }

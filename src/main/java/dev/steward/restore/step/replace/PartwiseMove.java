@@ -13,8 +13,6 @@ import dev.steward.restore.step.SyncReplicas;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.rows.PartList;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
-import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
@@ -22,7 +20,6 @@ import dev.steward.table.MergePause;
 import dev.steward.table.Replicas;
 import dev.steward.table.SerialQuorum;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +33,7 @@ import java.util.stream.Stream;
  *
  * <p>The links wait in {@link WorkTables#leaving}. Its comment has the first block of each part, in the order in which they are dropped.
  */
-final class PartwiseMove {
+final class PartwiseMove implements PartitionRemoval {
     private static final Duration POLL = Duration.ofMillis(100);
 
     /** For a merge that does not run, and for merges that keep getting to a part first. */
@@ -53,17 +50,14 @@ final class PartwiseMove {
         this.pause = pause;
     }
 
-    static boolean isFor(Definition table) {
-        return TableEngine.of(table).family() == TableEngine.Family.REPLICATED;
-    }
-
-    /** The plan shows these for one partition. */
-    List<Sql> statements(String partition) {
+    @Override
+    public List<Sql> statements(String partition) {
         return List.of(linking(partition), dropping(live(), "<each part>"), handingOver(partition));
     }
 
     /** A part cannot be dropped while a merge is due for it. A long merge is better waited for before any row has left. */
-    void awaitMerges(Session session) {
+    @Override
+    public void awaitMerges(Session session) {
         var due = new HashSet<>(merges(session).keySet());
         long idleSince = System.nanoTime();
         while (!due.isEmpty()) {
@@ -82,15 +76,32 @@ final class PartwiseMove {
         }
     }
 
+    @Override
+    public void takeOut(List<String> partitions, Session session) {
+        partitions.forEach(partition -> takeOut(partition, session));
+    }
+
+    /** The pause comes last, because taking the parts out may have to wait for merges. */
+    @Override
+    public void makeRoom(String partition, Runnable pausingMerges, Session session) {
+        takeOut(partition, session);
+        pausingMerges.run();
+    }
+
+    @Override
+    public void catchUp(Session session) {
+        SyncReplicas.await(live(), session);
+    }
+
     /** Takes out every part that the partition has now. Later parts stay, unless they are merged with one of those. */
-    void takeOut(String partition, Session session) {
+    private void takeOut(String partition, Session session) {
         try {
             dropParts(partition, session);
             if (!SerialQuorum.lacksRecordedPart(live(), partition, session)) {
                 return;
             }
             // The part may be a new one of another replica.
-            new SyncReplicas(live(), OnCluster.NONE).apply(session);
+            catchUp(session);
             if (!SerialQuorum.lacksRecordedPart(live(), partition, session)) {
                 return;
             }
@@ -115,7 +126,7 @@ final class PartwiseMove {
                             "Some of its rows are set aside already. Stop the clients that insert on the other replicas. Then finish the restore, or undo it.",
                             Action.RECOVER));
         }
-        new SyncReplicas(live(), OnCluster.NONE).apply(session);
+        catchUp(session);
         session.execute(WorkTables.moving(live(), List.of(partition), replacement.old()));
     }
 
@@ -159,8 +170,9 @@ final class PartwiseMove {
         }
     }
 
-    /** Comes first. If an earlier run was cut off, it keeps the links to those parts that have left the live table. */
-    void begin(Definition table, Session session) {
+    /** If an earlier run was cut off, it keeps the links to those parts that have left the live table. */
+    @Override
+    public void begin(Definition table, Session session) {
         if (!WorkTables.exists(leaving(), session)) {
             WorkTables.create(leaving(), null, WorkTables.movableShapeFor(table, session), session);
         } else {
@@ -169,28 +181,23 @@ final class PartwiseMove {
     }
 
     private void settleLinks(Session session) {
-        new SyncReplicas(live(), OnCluster.NONE).apply(session);
-        recorded = session.strings(Sql.of(
-                        "SELECT comment FROM system.tables WHERE database = ? AND name = ?",
-                        leaving().database(),
-                        leaving().table()))
-                .get(0);
+        catchUp(session);
+        recorded = WorkTables.commentOf(leaving(), session);
         for (String partition : PartList.of(leaving(), List.of(), session).partitions()) {
             // The oldest part that is left keeps its first block in any merge, because the parts before it are gone.
             Set<String> left = partsIn(live(), partition, session).stream()
                     .map(part -> String.valueOf(part.firstBlock()))
                     .collect(toSet());
-            keepFirst(
-                    (int) Stream.of(recorded.split(" "))
-                            .takeWhile(block -> !block.isEmpty() && !left.contains(block))
-                            .count(),
-                    partition,
-                    session);
+            long gone = Stream.of(recorded.split(" "))
+                    .takeWhile(block -> !block.isEmpty() && !left.contains(block))
+                    .count();
+            keepFirst((int) gone, partition, session);
         }
         record(List.of(), session);
     }
 
-    void end(Session session) {
+    @Override
+    public void end(Session session) {
         WorkTables.drop(List.of(leaving()), session);
     }
 
@@ -226,7 +233,7 @@ final class PartwiseMove {
 
     /** Hands so many links over to the table of old rows, and drops the others. */
     private void keepFirst(int count, String partition, Session session) {
-        new SyncReplicas(leaving(), OnCluster.NONE).apply(session);
+        SyncReplicas.await(leaving(), session);
         if (count == 0) {
             session.execute(Sql.of("ALTER TABLE ? DROP PARTITION ID ?", leaving(), partition));
         } else {
@@ -249,22 +256,14 @@ final class PartwiseMove {
 
     /** The merges that are due in the chosen partitions, and whether each is running. One that fails again and again does not count as running. */
     private Map<String, Boolean> merges(Session session) {
+        List<String> scope = replacement.scope();
+        Sql chosen = scope.isEmpty() ? Sql.of("1") : Sql.of("splitByChar('_', new_part_name)[1] IN ?", scope);
         Sql query = Sql.of("""
-                SELECT node_name, splitByChar('_', new_part_name)[1] AS partition, is_currently_executing AND num_tries <= 3 AS running
-                FROM system.replication_queue WHERE database = ? AND table = ? AND type = 'MERGE_PARTS'""", live().database(), live().table());
-        var merges = new HashMap<String, Boolean>();
-        ServerFailure.unlessDenied(() -> session.list(
-                        query,
-                        row -> Map.entry(
-                                row.string("partition"),
-                                Map.entry(row.string("node_name"), row.number("running") != 0))))
-                .orElse(List.of())
-                .stream()
-                .filter(merge ->
-                        replacement.scope().isEmpty() || replacement.scope().contains(merge.getKey()))
-                .forEach(merge ->
-                        merges.put(merge.getValue().getKey(), merge.getValue().getValue()));
-        return merges;
+                SELECT node_name, is_currently_executing AND num_tries <= 3 AS running
+                FROM system.replication_queue WHERE database = ? AND table = ? AND type = 'MERGE_PARTS' AND ?""", live().database(), live().table(), chosen);
+        return ServerFailure.unlessDenied(
+                        () -> session.map(query, row -> row.string("node_name"), row -> row.number("running") != 0))
+                .orElse(Map.of());
     }
 
     private static boolean hasWaitedSince(long start) {

@@ -1,43 +1,33 @@
 package dev.steward.restore.step.replace;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.journal.Effect;
 import dev.steward.journal.facts.PreparationFacts;
-import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.AcknowledgedStep;
 import dev.steward.restore.step.StatementsStep;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.SwapNames;
 import java.util.List;
-import java.util.Optional;
 
 /** A dictionary keeps the rows that it has loaded, whatever happens to its source. */
-public final class ReloadDictionaries implements StatementsStep {
+public final class ReloadDictionaries extends AcknowledgedStep {
 
-    private final SwapNames source;
-    private final List<TableName> dictionaries;
-    private volatile boolean acknowledged;
+    private final List<Sql> statements;
 
     public ReloadDictionaries(SwapNames source, List<TableName> dictionaries) {
-        this.source = source;
-        this.dictionaries = dictionaries;
+        this(
+                source.name(),
+                dictionaries.stream()
+                        .map(dictionary -> Sql.of("SYSTEM RELOAD DICTIONARY? ?", source.cluster(), dictionary))
+                        .toList());
     }
 
-    @Override
-    public String description() {
-        return "Reload the dictionaries that read " + source.name();
-    }
-
-    @Override
-    public List<Sql> statements() {
-        return dictionaries.stream()
-                .map(dictionary -> Sql.of("SYSTEM RELOAD DICTIONARY? ?", source.cluster(), dictionary))
-                .toList();
-    }
-
-    @Override
-    public StepFacts facts() {
-        return new PreparationFacts.ReloadDictionaries();
+    private ReloadDictionaries(TableName source, List<Sql> statements) {
+        super(
+                "Reload the dictionaries that read " + source,
+                Sql.join(";\n", statements),
+                new PreparationFacts.ReloadDictionaries());
+        this.statements = statements;
     }
 
     @Override
@@ -46,13 +36,7 @@ public final class ReloadDictionaries implements StatementsStep {
     }
 
     @Override
-    public void apply(Session session) {
-        StatementsStep.super.apply(session);
-        acknowledged = true;
-    }
-
-    @Override
-    public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.asPlanned()).filter(done -> acknowledged);
+    protected void run(Session session) {
+        statements.forEach(StatementsStep.uninterruptible(session)::execute);
     }
 }

@@ -3,6 +3,8 @@ package dev.steward.restore.step.replace;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.journal.facts.RowFacts;
@@ -17,7 +19,6 @@ import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
 import dev.steward.table.DeactivationState;
@@ -26,9 +27,7 @@ import dev.steward.table.Replicas;
 import dev.steward.table.SwapNames;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +52,8 @@ public record Replacement(
         List<TableName> baseline,
         boolean acceptsLoss) {
 
+    static final Remedy FINISH_OR_UNDO = Remedy.of("Finish the restore, or undo it.", Action.RECOVER);
+
     /** A replacement that recognises the old rows by a snapshot of its own. */
     public static Replacement of(
             WorkTables work,
@@ -62,16 +63,10 @@ public record Replacement(
             @Nullable List<String> partitions,
             ReplacementFacts.LiveRows liveRows,
             boolean acceptsLoss) {
+        DeactivationState outgoing = DeactivationState.of(live.definition());
+        List<TableName> baseline = liveRows == ReplacementFacts.LiveRows.NONE ? List.of() : List.of(work.snapshot());
         return new Replacement(
-                work,
-                names,
-                live.name(),
-                DeactivationState.of(live.definition()),
-                incoming,
-                partitions,
-                liveRows,
-                liveRows == ReplacementFacts.LiveRows.NONE ? List.of() : List.of(work.snapshot()),
-                acceptsLoss);
+                work, names, live.name(), outgoing, incoming, partitions, liveRows, baseline, acceptsLoss);
     }
 
     public static Replacement recordedIn(RowFacts.Replacing step) {
@@ -110,16 +105,9 @@ public record Replacement(
     }
 
     public Replacement stagedAt(TableName other, UUID uuid) {
+        DeactivationState built = DeactivationState.known(uuid);
         return new Replacement(
-                work,
-                names.at(other),
-                holder,
-                outgoing,
-                DeactivationState.known(uuid),
-                partitions,
-                liveRows,
-                baseline,
-                acceptsLoss);
+                work, names.at(other), holder, outgoing, built, partitions, liveRows, baseline, acceptsLoss);
     }
 
     public boolean isSwap() {
@@ -129,6 +117,16 @@ public record Replacement(
     /** Where the old rows go. */
     public TableName old() {
         return isSwap() ? names.aside() : work.replaced();
+    }
+
+    /** The state of the table that has the old rows, once they have left. */
+    public DeactivationState oldState() {
+        return isSwap() ? outgoing : DeactivationState.known(work.id());
+    }
+
+    /** The state of the table that is live then. */
+    public DeactivationState liveState() {
+        return isSwap() ? incoming : outgoing;
     }
 
     /** The partitions that it concerns; none for all. */
@@ -169,7 +167,7 @@ public record Replacement(
         if (!hasSnapshot()) {
             return List.of();
         }
-        boolean inParts = TableEngine.of(live).isMergeTree();
+        boolean inParts = live.isMergeTree();
         boolean leave = liveRows == ReplacementFacts.LiveRows.LEAVE;
         if (inParts && (leave || !Rows.keepTheirValues(live))) {
             guard.pauseAtOnce(holder, session);
@@ -184,38 +182,37 @@ public record Replacement(
 
     /** Fills the staged table with the live rows, where those are kept. */
     public Step carrying(Definition live, Definition staged) {
-        return new CarryRows(
-                names.name(),
-                work.snapshot(),
-                names.aside(),
-                Rows.sharedColumns(live, staged),
-                Rows.areKeptAsInserted(staged));
+        List<String> columns = Rows.sharedColumns(live, staged);
+        return new CarryRows(names.name(), work.snapshot(), names.aside(), columns, Rows.areKeptAsInserted(staged));
     }
 
     /** The steps that follow once the staged table is complete. */
     public List<Step> publishing(ReplacementPreconditions expected, LiveGuard guard) {
-        Stream<Step> copying = Stream.<Step>of(new KeepRestoredRows(
-                        work, names, TableEngine.of(expected.staged()).isMergeTree()))
-                .filter(any -> !baseline.isEmpty());
-        return Stream.concat(copying, steps(expected, expected.dictionaries(), guard).stream())
-                .toList();
+        List<Step> steps = steps(expected.live(), expected, expected.dictionaries(), guard);
+        if (!baseline.isEmpty()) {
+            steps.add(0, new KeepRestoredRows(work, names, expected.staged().isMergeTree()));
+        }
+        return steps;
     }
 
     /** The steps that are left once it has begun. */
-    public List<Step> finishing(List<TableName> dictionaries, LiveGuard guard) {
-        return steps(null, dictionaries, guard);
+    public List<Step> finishing(Definition live, List<TableName> dictionaries, LiveGuard guard) {
+        return steps(live, null, dictionaries, guard);
     }
 
     private List<Step> steps(
-            @Nullable ReplacementPreconditions expected, List<TableName> dictionaries, LiveGuard guard) {
+            Definition live,
+            @Nullable ReplacementPreconditions expected,
+            List<TableName> dictionaries,
+            LiveGuard guard) {
         guard.lock(holder);
         var steps = new ArrayList<Step>();
         var swap = new ExchangeTables(this, expected, guard.pause());
-        if (!isSwap() && expected != null && PartwiseMove.isFor(expected.live())) {
+        if (!isSwap() && expected != null && live.isReplicated()) {
             // A part that this replica has yet to fetch would stay in the table.
             steps.add(new SyncReplicas(holder, OnCluster.NONE));
         }
-        steps.add(isSwap() ? swap : new ReplacePartitions(this, expected, guard.pause()));
+        steps.add(isSwap() ? swap : new ReplacePartitions(this, live, expected, guard.pause()));
         if (!baseline.isEmpty()) {
             steps.add(new CarryLateRows(this));
         }
@@ -230,9 +227,6 @@ public record Replacement(
     DetachAside detachStep() {
         return isSwap()
                 ? new DetachAside(names, outgoing, work)
-                : new DetachAside(
-                        new SwapNames(names.name(), old(), OnCluster.NONE),
-                        new DeactivationState(work.id(), "", Map.of(), "0"),
-                        work);
+                : DetachAside.ofWorkTable(names.name(), old(), work.id(), work);
     }
 }

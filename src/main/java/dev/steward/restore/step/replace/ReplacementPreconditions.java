@@ -13,7 +13,6 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.Dependents;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -54,13 +54,9 @@ public record ReplacementPreconditions(
     /** Refuses if the table's definition has changed. New rows alone do not make a plan stale. */
     void check(Replacement replacement, Session session) {
         TableName holder = replacement.holder();
-        if (FoundTable.at(holder, session)
-                .map(FoundTable::definition)
-                .filter(found -> found.equals(planned)
-                        || (Objects.equals(found.uuid(), live.uuid()) && found.isEquivalentTo(live)))
-                .isEmpty()) {
-            throw StatementsStep.stale(holder);
-        }
+        Predicate<Definition> isAsPlanned = found ->
+                found.equals(planned) || (Objects.equals(found.uuid(), live.uuid()) && found.isEquivalentTo(live));
+        StatementsStep.requireCurrent(holder, found -> isAsPlanned.test(found.definition()), session);
         // A mutation that has not reached a part would never reach its copy.
         if ((!replacement.isSwap() || replacement.liveRows() == ReplacementFacts.LiveRows.KEPT)
                 && isMutating(holder, session)) {
@@ -93,7 +89,7 @@ public record ReplacementPreconditions(
             obstacle(replacement, session).ifPresent(why -> refuse(name, why));
         }
         boolean mutated = now.mutation() > then.mutation() || isMutating(name, session);
-        if (!TableEngine.of(live).isMergeTree() || (Rows.keepTheirValues(live) && !mutated)) {
+        if (!live.isMergeTree() || (Rows.keepTheirValues(live) && !mutated)) {
             return "";
         }
         if (MergePause.isPossible(name, session)) {
@@ -127,13 +123,13 @@ public record ReplacementPreconditions(
         if (replacement.isSwap() && replacement.outgoing().uuid() == null) {
             return Optional.of("Its database cannot swap two tables in one step, so an insert could fail.");
         }
-        if (Stream.of(live, staged).anyMatch(table -> !TableEngine.of(table).isMergeTree() && Rows.areMerged(table))) {
+        if (Stream.of(live, staged).anyMatch(table -> !table.isMergeTree() && Rows.areMerged(table))) {
             return Optional.of(
                     "Its engine keeps one row for each key, so the new rows cannot be told from the old ones.");
         }
         return Optional.of(
                         "The new rows could only be inserted again, and its materialized views would process them twice.")
-                .filter(why -> feedsViews && !TableEngine.of(staged).isMergeTree());
+                .filter(why -> feedsViews && !staged.isMergeTree());
     }
 
     private static void refuse(TableName name, String why) {

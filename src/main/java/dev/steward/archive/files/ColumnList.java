@@ -1,11 +1,11 @@
-package dev.steward.archive.altinity;
+package dev.steward.archive.files;
 
-import dev.steward.archive.files.FlippedType;
+import dev.steward.rows.ColumnCommand;
 import dev.steward.rows.PendingMutation;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.TokenSequence;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * The two files in which a part lists its columns. No checksum covers them, and a changed type would give other values. So they
@@ -23,19 +22,23 @@ import java.util.stream.Stream;
  *
  * @param substreams empty in the parts of older servers
  */
-record ColumnList(String columns, String substreams) {
-    static final String COLUMNS = "columns.txt";
-    static final String SUBSTREAMS = "columns_substreams.txt";
-    static final ColumnList NONE = new ColumnList("", "");
+public record ColumnList(String columns, String substreams) {
+    public static final String COLUMNS = "columns.txt";
+    public static final String SUBSTREAMS = "columns_substreams.txt";
+    public static final ColumnList NONE = new ColumnList("", "");
 
     private static final Map<String, String> SERVERS_OWN =
             Map.of("_row_exists", "UInt8", "_block_number", "UInt64", "_block_offset", "UInt64");
     private static final String NAME = "(`(?:[^`\\\\]|\\\\.)*+`)";
-    private static final Pattern COLUMN = Pattern.compile("(?s)" + NAME + " (.+)");
+    private static final Pattern COLUMN = Pattern.compile("(?s)" + NAME + " ([A-Z].*)");
     private static final Pattern SUBSTREAMS_OF = Pattern.compile("(?s)(\\d{1,9}) substreams for column " + NAME + ":");
 
+    public boolean isWellFormed() {
+        return !types().isEmpty();
+    }
+
     /** Continues a sentence that begins with the part. Empty if the lists fit the table, or these mutations explain the difference. */
-    String faultAgainst(Definition table, List<PendingMutation> pending) {
+    public String faultAgainst(Definition table, List<PendingMutation> pending) {
         Map<String, String> types = types();
         if (types.isEmpty()) {
             return "has a damaged " + COLUMNS;
@@ -43,11 +46,8 @@ record ColumnList(String columns, String substreams) {
         if (!substreams.isEmpty() && !namesInSubstreams().equals(types.keySet())) {
             return "has a damaged " + COLUMNS + " or " + SUBSTREAMS + ": they do not list the same columns";
         }
-        Map<String, ParsedDefinition.Column> declared =
-                ParsedDefinition.of(table).columns();
-        List<TokenSequence> commands = pending.stream()
-                .map(mutation -> new TokenSequence(mutation.command()))
-                .toList();
+        Map<String, ParsedDefinition.Column> declared = Rows.columnsOf(table);
+        List<ColumnCommand> commands = ColumnCommand.among(pending);
         for (var column : types.entrySet()) {
             Set<String> names = namesOf(column.getKey(), commands);
             List<String> expected = names.stream()
@@ -59,9 +59,7 @@ record ColumnList(String columns, String substreams) {
             // A name that both lists have is no damage. The restore asks about its values.
             boolean fits = expected.isEmpty()
                     ? !substreams.isEmpty()
-                    : expected.stream()
-                            .anyMatch(type -> ColumnType.fits(column.getValue(), type)
-                                    || !FlippedType.explains(column.getValue(), type));
+                    : expected.stream().anyMatch(type -> !FlippedType.explains(column.getValue(), type));
             if (!fits && commands.stream().noneMatch(command -> changesOrDrops(command, names))) {
                 return "has the column " + column.getKey() + " " + column.getValue() + " in its " + COLUMNS
                         + ", but the table has "
@@ -115,33 +113,17 @@ record ColumnList(String columns, String substreams) {
     }
 
     /** Every name that the column may have by now. For a replicated table it is not known which renames had reached the part. */
-    private static Set<String> namesOf(String column, List<TokenSequence> commands) {
+    private static Set<String> namesOf(String column, List<ColumnCommand> commands) {
         var names = new LinkedHashSet<>(List.of(column));
-        for (TokenSequence command : commands) {
-            List<String> named = columnsIn(command);
-            if (command.spells(0, "RENAME", "COLUMN") && names.contains(named.get(0))) {
-                names.add(named.get(1));
+        for (ColumnCommand command : commands) {
+            if (command.verb().equals("RENAME") && names.contains(command.column())) {
+                names.add(command.newName());
             }
         }
         return names;
     }
 
-    private static boolean changesOrDrops(TokenSequence command, Set<String> names) {
-        String named = columnsIn(command).get(0);
-        return Stream.of("MODIFY", "READ", "DROP").anyMatch(verb -> command.spells(0, verb, "COLUMN"))
-                && names.stream().anyMatch(name -> name.equals(named) || name.startsWith(named + "."));
-    }
-
-    /** The column of a command, and the new name if it is a rename. The member of a Nested column has a dot and no quotes. */
-    private static List<String> columnsIn(TokenSequence command) {
-        var names = new ArrayList<String>();
-        for (int at = command.spells(2, "IF", "EXISTS") ? 4 : 2; names.size() < 2; at += 2) {
-            var name = new StringBuilder(command.get(at).value());
-            for (; command.get(at + 1).is("."); at += 2) {
-                name.append('.').append(command.get(at + 2).value());
-            }
-            names.add(name.toString());
-        }
-        return names;
+    private static boolean changesOrDrops(ColumnCommand command, Set<String> names) {
+        return command.verb().matches("MODIFY|READ|DROP") && names.stream().anyMatch(command::concerns);
     }
 }
