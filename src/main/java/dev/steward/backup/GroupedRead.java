@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.PieceWriter;
 import dev.steward.archive.SavedRows;
+import dev.steward.archive.SliceWriter;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -17,8 +18,6 @@ import dev.steward.rows.RowChecksum;
 import dev.steward.rows.SliceScan;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -74,11 +73,6 @@ record GroupedRead(Session session, PieceWriter writer, SliceBackup slices, RowF
         String identity() {
             return reader().identityOf(partition, List.of());
         }
-    }
-
-    /** Sends a partition's rows, and returns how many they were. */
-    private interface Copying {
-        long writeTo(OutputStream out) throws IOException;
     }
 
     /** Ends the writing of a piece before it gets a receipt. */
@@ -183,18 +177,24 @@ record GroupedRead(Session session, PieceWriter writer, SliceBackup slices, RowF
                 .filter(member -> member.sliced.isEmpty() || tallies.containsKey(member))
                 .toList();
         var pieces = new ConcurrentHashMap<Member, SavedRows.Piece>();
-        BiConsumer<Member, Copying> saving = (member, copying) -> {
+        BiConsumer<Member, SliceWriter.Source> saving = (member, copying) -> {
             session.job().describe("Backing up " + member.reader().name());
             Optional<RowChecksum> checksum = Optional.ofNullable(checksums.get(member));
             Supplier<Optional<SavedRows.Piece>> reading = () -> member.sliced
-                    .map(sliced -> sliced.asOneSlice(requireNonNull(tallies.get(member)), checksum, clock.instant()))
+                    .map(sliced ->
+                            sliced.asOneSlice(requireNonNull(tallies.get(member)), checksum, copying, clock.instant()))
                     .orElseGet(() -> pieceOf(member, checksum, copying));
             failures.attempt(member.reader().name(), reading)
                     .flatMap(piece -> piece)
                     .ifPresent(piece -> pieces.put(member, piece));
         };
         var alone = new LinkedHashSet<>(readable);
-        for (List<Member> batch : batchesOf(readable)) {
+        List<Member> unknown = readable.stream()
+                .filter(member -> member.sliced
+                        .flatMap(sliced -> sliced.knownWith(requireNonNull(tallies.get(member))))
+                        .isEmpty())
+                .toList();
+        for (List<Member> batch : batchesOf(unknown)) {
             readTogether(batch, saving).forEach(alone::remove);
         }
         boolean tiny = group.stream().allMatch(member -> member.partition.bytes() <= TINY);
@@ -206,7 +206,7 @@ record GroupedRead(Session session, PieceWriter writer, SliceBackup slices, RowF
     }
 
     /** Returns the members whose rows have arrived. */
-    private List<Member> readTogether(List<Member> batch, BiConsumer<Member, Copying> saving) {
+    private List<Member> readTogether(List<Member> batch, BiConsumer<Member, SliceWriter.Source> saving) {
         List<String> ids = batch.stream().map(Member::id).toList();
         Map<String, PartitionSplit.Share> shares = batch.get(0).reader().copyTogether(ids);
         List<Member> arrived =
@@ -224,7 +224,7 @@ record GroupedRead(Session session, PieceWriter writer, SliceBackup slices, RowF
         long bytes = 0;
         TableReader table = null;
         for (Member member : group) {
-            if (member.sliced.isEmpty() && member.partition.bytes() <= TINY) {
+            if (member.partition.bytes() <= TINY) {
                 bytes += member.partition.bytes();
                 if (member.reader() != table || bytes > MOST_BATCH_BYTES) {
                     batches.add(new ArrayList<>());
@@ -256,14 +256,24 @@ record GroupedRead(Session session, PieceWriter writer, SliceBackup slices, RowF
     }
 
     private Map<Member, SliceScan.Tally> talliesOf(List<Member> group) {
-        var queries = new HashMap<Member, Sql>();
-        group.forEach(member -> member.sliced.ifPresent(read -> queries.put(member, read.tallyQuery())));
-        return ServerFailure.unlessRejected(() -> SliceScan.talliesOf(queries, session))
-                .orElse(Map.of());
+        var queries = new HashMap<List<Member>, Sql>();
+        for (List<Member> ofTable : group.stream()
+                .filter(member -> member.sliced.isPresent())
+                .collect(groupingBy(Member::reader))
+                .values()) {
+            SliceScan scan = ofTable.get(0).sliced.orElseThrow().scan();
+            queries.put(ofTable, scan.queryOf(ofTable.stream().map(Member::id).toList()));
+        }
+        var tallies = new HashMap<Member, SliceScan.Tally>();
+        ServerFailure.unlessRejected(() -> SliceScan.talliesOf(queries, session))
+                .orElse(Map.of())
+                .forEach((ofTable, found) -> found.forEach((place, tally) -> tallies.put(ofTable.get(place), tally)));
+        return tallies;
     }
 
     /** Empty if the rows are evidently not those of the checksum. */
-    private Optional<SavedRows.Piece> pieceOf(Member member, Optional<RowChecksum> checksum, Copying copying) {
+    private Optional<SavedRows.Piece> pieceOf(
+            Member member, Optional<RowChecksum> checksum, SliceWriter.Source copying) {
         TableReader reader = member.reader();
 
         PieceWriter.Source source = out -> {

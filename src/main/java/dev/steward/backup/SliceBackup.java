@@ -142,11 +142,11 @@ final class SliceBackup {
 
     Slice write(TableReader reader, Partition partition, Sql condition, boolean provable) {
         Sql filter = partition.filter(condition);
-        return PartitionReads.spoolingIfBroken(spooled -> writer.write(
-                reader.name(),
-                partition.id(),
-                provable,
-                spooled,
-                out -> reader.copy(filter, List.of(), out, session.job())));
+        return write(reader, partition, provable, out -> reader.copy(filter, List.of(), out, session.job()));
+    }
+
+    Slice write(TableReader reader, Partition partition, boolean provable, SliceWriter.Source rows) {
+        return PartitionReads.spoolingIfBroken(
+                spooled -> writer.write(reader.name(), partition.id(), provable, spooled, rows));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.Slice;
+import dev.steward.archive.SliceWriter;
 import dev.steward.job.Job;
 import dev.steward.rows.Partition;
 import dev.steward.rows.RowChecksum;
@@ -12,7 +13,6 @@ import dev.steward.rows.SavedPartition;
 import dev.steward.rows.SliceColumn;
 import dev.steward.rows.SliceScan;
 import dev.steward.rows.ValueRange;
-import dev.steward.sql.Sql;
 import dev.steward.storage.Digests;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,22 +46,24 @@ record SlicedPartition(SliceBackup backup, TableReader reader, SliceScan scan, P
         return partsTellAll && !listed.masked() && cuts().isTooSmallToCut();
     }
 
-    Sql tallyQuery() {
-        return scan.queryOf(listed);
+    /** The known slice that has the whole partition. */
+    Optional<Slice> knownWith(SliceScan.Tally tally) {
+        Known known = known();
+        return known.slices.stream()
+                .filter(slice -> known.column.equals(SliceColumn.NONE) && slice.holds(tally))
+                .findFirst();
     }
 
     /** For a {@link GroupedRead}, which must prove that the partition has not changed since the tally. Empty if it evidently has. */
-    Optional<SavedRows.Piece> asOneSlice(SliceScan.Tally tally, Optional<RowChecksum> checksum, Instant now) {
+    Optional<SavedRows.Piece> asOneSlice(
+            SliceScan.Tally tally, Optional<RowChecksum> checksum, SliceWriter.Source rows, Instant now) {
         Job job = scan.session().job();
-        Known known = known();
-        Optional<Slice> same = known.slices.stream()
-                .filter(slice -> known.column.equals(SliceColumn.NONE) && slice.holds(tally))
-                .findFirst();
+        Optional<Slice> same = knownWith(tally);
         same.ifPresent(any -> job.reduceTotal(listed.rows()));
         var proof =
                 new Slice.Proof(scan.basis(), SliceColumn.NONE.name(), ValueRange.ALL, tally.hash(), tally.checksum());
-        Slice slice = same.orElseGet(
-                () -> backup.write(reader, listed, Sql.of("1"), true).provenBy(proof));
+        Slice slice =
+                same.orElseGet(() -> backup.write(reader, listed, true, rows).provenBy(proof));
         if (slice.rows() != tally.rows() || slice.rows() != listed.rows()) {
             job.reduceTotal(-slice.rows());
             return Optional.empty();

@@ -2,6 +2,7 @@ package dev.steward.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
@@ -98,23 +99,25 @@ public final class SliceScan {
         var tallies = new HashMap<ValueRange, Tally>();
         sorted.forEach(range -> tallies.put(range, Tally.EMPTY));
         session.list(
-                        queryOf(partition, column, sorted, withChecksums),
+                        queryOf(column.indexAmong(sorted), partition.filter(column.isIn(sorted)), withChecksums),
                         row -> Map.entry(sorted.get((int) row.number("steward_slice")), tallyOf(row)))
                 .forEach(found -> tallies.put(found.getKey(), found.getValue()));
         return tallies;
     }
 
-    /** The query for the tally of a partition that is one slice. */
-    public Sql queryOf(Partition partition) {
-        return queryOf(partition, SliceColumn.NONE, List.of(ValueRange.ALL), true);
+    /** The query for the tallies of partitions that are one slice each. */
+    public Sql queryOf(List<String> partitions) {
+        Sql index = Sql.of("toInt64(indexOf([?], _partition_id) - 1)", Sql.join(", ", partitions));
+        return queryOf(index, Partition.filterOf(partitions), true);
     }
 
-    /** Runs several such queries in one request. A partition without rows is left out. */
-    public static <K> Map<K, Tally> talliesOf(Map<K, Sql> queries, Session session) {
-        var tallies = new HashMap<K, Tally>();
+    /** Runs several such queries in one request. Each tally is under its partition's place in the list, unless that has no rows. */
+    public static <K> Map<K, Map<Integer, Tally>> talliesOf(Map<K, Sql> queries, Session session) {
+        var tallies = new HashMap<K, Map<Integer, Tally>>();
         sessionFor(session)
-                .listEach(queries, SliceScan::tallyOf)
-                .forEach((key, found) -> found.forEach(tally -> tallies.put(key, tally)));
+                .listEach(queries, row -> Map.entry((int) row.number("steward_slice"), tallyOf(row)))
+                .forEach((key, found) ->
+                        tallies.put(key, found.stream().collect(toMap(Map.Entry::getKey, Map.Entry::getValue))));
         return tallies;
     }
 
@@ -139,8 +142,8 @@ public final class SliceScan {
         return Sql.join(", ", Stream.concat(Stream.of(Sql.of("0")), parts).toList());
     }
 
-    private Sql queryOf(Partition partition, SliceColumn column, List<ValueRange> sorted, boolean withChecksums) {
-        Sql from = Sql.of("??", name, partition.filter(column.isIn(sorted)));
+    private Sql queryOf(Sql slice, Sql filter, boolean withChecksums) {
+        Sql from = Sql.of("??", name, filter);
         Sql row = Sql.of("sipHash128(formatRow('RowBinary', ?))", Sql.names(Rows.storedColumns(table)));
         return Rows.areMerged(table)
                 ? Sql.of("""
@@ -150,15 +153,10 @@ public final class SliceScan {
                      sipHash128(arrayStringConcat(arrayMap(steward_row -> hex(steward_row.3),
                          arraySort(groupArray((toInt64(splitByChar('_', _part)[2]), _part_offset, ?)))))) AS steward_key
               FROM ? GROUP BY steward_slice, _partition_id, sipHash128(?))
-        GROUP BY steward_slice""", column.indexAmong(sorted), row, from, sortingKey())
-                : Sql.of(
-                        """
+        GROUP BY steward_slice""", slice, row, from, sortingKey())
+                : Sql.of("""
         SELECT ? AS steward_slice, toInt64(count()) AS steward_rows, toString(sum(reinterpretAsUInt128(?))) AS steward_hash, toInt64(?) AS steward_sum
-        FROM ? GROUP BY steward_slice""",
-                        column.indexAmong(sorted),
-                        row,
-                        RowChecksum.sumOver(withChecksums ? hashed : List.of(), table),
-                        from);
+        FROM ? GROUP BY steward_slice""", slice, row, RowChecksum.sumOver(withChecksums ? hashed : List.of(), table), from);
     }
 
     private static Tally tallyOf(Row row) {

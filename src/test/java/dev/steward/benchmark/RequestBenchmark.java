@@ -68,6 +68,7 @@ public final class RequestBenchmark {
         }
         var work = new Work(bench, relay, count, "partition");
         work.measure("Back up", "backup", "create", repository, "--database", "d", "--rows", "--name", "b");
+        work.measure("First incremental backup", "backup", "create", repository, "--database", "d", "--incremental");
         bench.run("DROP DATABASE d SYNC");
         work.measure("Restore", "restore", repository, "b");
         bench.requireCount((long) count * ROWS, "d.t");

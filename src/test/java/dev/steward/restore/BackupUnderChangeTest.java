@@ -24,9 +24,12 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Partitions move and mutations wait while a backup is made. */
@@ -352,25 +355,29 @@ class BackupUnderChangeTest extends RowCase {
         return Presence.of(backup, scratch.session(), Job.unwatched()).get(ObjectId.of(new TableName(database, "t")));
     }
 
+    static Stream<Arguments> changesDuringBothKindsOfBackup() {
+        return Stream.of(
+                        "INSERT INTO $db.t VALUES (3, 1000, 7)",
+                        "ALTER TABLE $db.t UPDATE v = 6 WHERE p = 3 SETTINGS mutations_sync = 1",
+                        "DELETE FROM $db.t WHERE p = 3 AND n < 100",
+                        "ALTER TABLE $db.t DROP PARTITION 3",
+                        "ALTER TABLE $db.t MOVE PARTITION 3 TO TABLE $db.a")
+                .flatMap(change -> Stream.of(Arguments.of(change, false), Arguments.of(change, true)));
+    }
+
     /** The change comes after the group's checksums, and before the one query that reads all its partitions. */
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "INSERT INTO $db.t VALUES (3, 1000, 7)",
-                "ALTER TABLE $db.t UPDATE v = 6 WHERE p = 3 SETTINGS mutations_sync = 1",
-                "DELETE FROM $db.t WHERE p = 3 AND n < 100",
-                "ALTER TABLE $db.t DROP PARTITION 3",
-                "ALTER TABLE $db.t MOVE PARTITION 3 TO TABLE $db.a"
-            })
-    void partitionsThatShareAQueryAreSavedAsTheyAreAfterAChange(String change) throws IOException {
+    @MethodSource("changesDuringBothKindsOfBackup")
+    void partitionsThatShareAQueryAreSavedAsTheyAreAfterAChange(String change, boolean incremental) throws IOException {
         run(
                 "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY p ORDER BY n AS SELECT number % 12 AS p, number AS n, 5 AS v FROM numbers(600)",
                 "CREATE TABLE $db.a AS $db.t");
         String content = "SELECT count(), sum(cityHash64(_table, p, n, v)) FROM merge('$db', '')";
         String before = value(content);
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
-            proxy.after("steward_partition", () -> run(change));
-            backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+            proxy.after(incremental ? "steward_hash" : "steward_partition", () -> run(change));
+            Server watched = scratch.connect(proxy.settings());
+            (incremental ? backUpIncrementally(watched, "b") : backUpRows(watched, repository(), Job.unwatched()))
                     .requireComplete();
         }
         String after = value(content);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.Repository;
+import dev.steward.archive.Slice;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.Retention;
 import dev.steward.clickhouse.Server;
@@ -33,6 +34,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Over a slow network, the time of work on small tables is its number of requests. Each test counts all that a job sends. */
 class RequestCountTest extends RowCase {
@@ -99,14 +102,15 @@ class RequestCountTest extends RowCase {
         run("DROP TABLE $db.t SYNC");
         assertRequestsEach(2, () -> apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted));
 
-        assertRequestsEach(1.5, () -> backUpIncrementally(counted, "first"));
+        assertRequestsEach(0.5, () -> backUpIncrementally(counted, "first"));
         assertRequestsEach(
                 0.5,
                 () -> assertThat(backUpIncrementally(counted, "second").rows()).isEqualTo(TABLES));
     }
 
-    @Test
-    void partitionsThatShareAQueryGetTheirOwnRowsInTheirOrder() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void partitionsThatShareAQueryGetTheirOwnRowsInTheirOrder(boolean incremental) {
         String wide =
                 IntStream.range(0, 130).mapToObj(n -> ", c" + n + " UInt8").collect(joining());
         run(
@@ -120,12 +124,33 @@ class RequestCountTest extends RowCase {
         String content = "SELECT count(), countIf(v = 'new'), sum(cityHash64(p, k, toString(a))) FROM $db.t FINAL";
         String rows = value(content);
 
-        assertRequestsEach(
-                0.5, () -> backUpRows(counted, repository(), Job.unwatched()).requireComplete());
+        Runnable full = () -> backUpRows(counted, repository(), Job.unwatched()).requireComplete();
+        assertRequestsEach(0.5, incremental ? () -> backUpIncrementally(counted, "first") : full);
 
         assertThat(backup.rows().pieces())
                 .hasSize(TABLES)
                 .allMatch(piece -> piece.partition().rows() == 400);
+        run("DROP TABLE $db.t SYNC");
+        apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted);
+        assertThat(value(content)).isEqualTo(rows);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MergeTree", "ReplacingMergeTree"})
+    void anIncrementReadsTheChangedPartitionsTogetherAndSharesThoseThatWereOnlyMerged(String engine) {
+        run("CREATE TABLE $db.t ENGINE = " + engine + " PARTITION BY n % " + TABLES
+                + " ORDER BY n AS SELECT number AS n, 'old' AS s FROM numbers(10 * " + TABLES + ")");
+        backUpIncrementally(counted, "first");
+        List<Slice> earlier = slices();
+        run(
+                "ALTER TABLE $db.t UPDATE s = 'new' WHERE n % 3 = 0 SETTINGS mutations_sync = 1",
+                "OPTIMIZE TABLE $db.t FINAL");
+        String content = "SELECT count(), sum(cityHash64(n, s)) FROM $db.t";
+        String rows = value(content);
+
+        assertRequestsEach(0.5, () -> backUpIncrementally(counted, "second"));
+
+        assertThat(slices()).hasSize(TABLES).filteredOn(earlier::contains).hasSize(TABLES * 2 / 3);
         run("DROP TABLE $db.t SYNC");
         apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted);
         assertThat(value(content)).isEqualTo(rows);
@@ -171,6 +196,12 @@ class RequestCountTest extends RowCase {
                 Stream.of(3, 6, 9).map(this::storageCallsToAddOneAndPrune).toList();
 
         assertThat(calls.get(2) - calls.get(1)).isPositive().isEqualTo(calls.get(1) - calls.get(0));
+    }
+
+    private List<Slice> slices() {
+        return backup.rows().pieces().stream()
+                .flatMap(piece -> piece.files().stream())
+                .toList();
     }
 
     private int storageCallsToAddOneAndPrune(int backups) {

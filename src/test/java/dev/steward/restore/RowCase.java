@@ -99,8 +99,10 @@ abstract class RowCase extends DatabaseCase {
     BackupResult backUpIncrementally(Server from, Repository into, String name) {
         var request = new BackupRequest(
                 into, name, new Selection(List.of(database), List.of(), false), Selection.EVERYTHING, Set.of(), true);
-        return new BackupMaker(Clock.systemUTC())
+        BackupResult result = new BackupMaker(Clock.systemUTC())
                 .make(from, request, Job.unwatched())
                 .requireComplete();
+        backup = into.open(name);
+        return result;
     }
 }
