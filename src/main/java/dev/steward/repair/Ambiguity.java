@@ -17,12 +17,13 @@ public enum Ambiguity {
     /** It is masked, and somebody may have inserted it again. */
     BACK_ALREADY;
 
-    Refusal refusal(RowDiff diff, long rows) {
+    Refusal refusal(RowDiff diff, long rows, Job job) {
         ComparedTable table = diff.table();
         return switch (this) {
             case UPDATED ->
                 new Refusal(
-                        whyTheKeyFails(diff) + ", so Steward cannot tell what became of " + Amounts.count(rows, "row")
+                        whyTheKeyFails(diff, job) + ", so Steward cannot tell what became of "
+                                + Amounts.count(rows, "row")
                                 + " of the backup. Each may have been updated, or deleted while another row of its key was inserted.",
                         diff.request().columns().isEmpty()
                                 ? Remedy.of(
@@ -61,14 +62,13 @@ public enum Ambiguity {
                 };
     }
 
-    private static String whyTheKeyFails(RowDiff diff) {
+    private static String whyTheKeyFails(RowDiff diff, Job job) {
         ComparedTable table = diff.table();
         if (table.key().isEmpty()) {
             return table.name() + " has no sorting key";
         }
         // Equal copies of a row leave a key unique, but not one that a single row of the backup can be paired with.
-        boolean moved =
-                diff.differing().isUnique() && !diff.differing().hasAmbiguousCopies(diff.local(Job.unwatched()));
+        boolean moved = diff.differing().isUnique() && !diff.differing().hasAmbiguousCopies(diff.local(job));
         return "The key (" + String.join(", ", diff.key())
                 + (moved ? ") has moved to other partitions of " : ") is not unique in ") + table.name();
     }

@@ -60,8 +60,8 @@ public final class DeletedRows {
 
     /** In a table that merges the rows of a key, an undelete puts back one row for each key that has no row as new. */
     private static long countIn(FoundTable found, List<String> partitions, Session session) {
-        ComparedTable table =
-                ComparedTable.of(found, found, found.definition(), CompareRequest.of(found.name(), null), session);
+        ComparedTable table = ComparedColumns.chosenIn(
+                found, found, found.definition(), CompareRequest.of(found.name(), null), session);
 
         Sql lacking = table.isMerged()
                 ? Sql.of(

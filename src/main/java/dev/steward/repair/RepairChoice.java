@@ -27,7 +27,7 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
         boolean changing = options.withChanged() || onlyColumns;
         // Without a version column, the user may know that the newer values came from an UPDATE.
         boolean overwrites = changing && table.isReplacing() && !table.hasVersions();
-        requirePossible(diff, counts, changing, options.acceptsLoss());
+        requirePossible(diff, counts, changing, options.acceptsLoss(), job);
         Predicate<Verdict> occurs = verdict -> counts.of(verdict) > 0;
         List<Verdict> missing = Stream.of(Verdict.MISSING, Verdict.AMBIGUOUS)
                 .filter(occurs.and(any -> !onlyColumns))
@@ -141,11 +141,12 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
                         + Amounts.some(match.dropped()) + "."));
     }
 
-    private static void requirePossible(RowDiff diff, RowCounts counts, boolean changing, boolean acceptsLoss) {
+    private static void requirePossible(
+            RowDiff diff, RowCounts counts, boolean changing, boolean acceptsLoss, Job job) {
         ComparedTable table = diff.table();
         boolean onlyColumns = diff.request().isOfColumns();
         if (counts.of(Verdict.AMBIGUOUS) > 0 && (onlyColumns ? !table.isFolding() : !acceptsLoss)) {
-            throw diff.ambiguity().refusal(diff, counts.of(Verdict.AMBIGUOUS));
+            throw diff.ambiguity().refusal(diff, counts.of(Verdict.AMBIGUOUS), job);
         }
         if (changing && counts.of(Verdict.CHANGED) > 0 && (table.isFolding() || !table.isInParts())) {
             throw new Refusal(

@@ -83,9 +83,7 @@ final class RepairPlanner {
         List<JournalEntry> cutOff = cutOffRepairs(earlier);
         if (earlier.isAnyHalfway()) {
             if (cutOff.isEmpty()) {
-                throw new Refusal(
-                        "An earlier change to " + table.name() + " was left halfway.",
-                        Remedy.of("Finish it or undo it, and then repair again.", Action.RECOVER));
+                throw EarlierRestores.refusalOf(table.name());
             }
             return planOf(
                     "Finish: " + cutOff.get(0).title(),

@@ -68,7 +68,7 @@ record RowComparer(ScratchSpace space, Journal journal) {
         EarlierRows earlier = backup == null
                 ? new MaskedRows(holder, session)
                 : savedRowsOf(owner, backup, request.options(), scratch, session);
-        ComparedTable table = ComparedTable.of(owner, holder, earlier.definition(), request, session);
+        ComparedTable table = ComparedColumns.chosenIn(owner, holder, earlier.definition(), request, session);
         if (HiddenRows.mayBeIn(
                 new LiveSchema(session).object(holder.name()).orElseThrow(), table.isInParts(), session)) {
             throw new Refusal(

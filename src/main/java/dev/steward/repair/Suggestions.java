@@ -145,7 +145,7 @@ public final class Suggestions {
 
     private Suggestion repairOrReplace(Definition live, Definition saved, Presence presence) {
         try {
-            ComparedTable.requireComparable(table, live, saved);
+            ComparedColumns.requireComparable(table, live, saved);
         } catch (Refusal incomparable) {
             return new Suggestion.Replace(
                     request(Set.of(), Action.REPLACE),

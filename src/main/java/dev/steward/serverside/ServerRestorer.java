@@ -16,9 +16,7 @@ import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
-import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.RestoreFacts;
-import dev.steward.journal.facts.RowFacts;
 import dev.steward.restore.Restorer;
 import dev.steward.restore.compare.PolicyCheck;
 import dev.steward.restore.history.UnfinishedEntries;
@@ -77,7 +75,8 @@ public record ServerRestorer(
             OnCluster cluster,
             Server server,
             Job job) {
-        requireNoneHalfway(target, server.pinnedSession(job));
+        new EarlierRestores(journal, Set.of(ObjectId.of(target)), new LiveGuard(), server.pinnedSession(job))
+                .requireNoneHalfwayOrStaged(target);
         List<Note> losses = lookInto(from, source.database(), server.session(job))
                 .backup
                 .filter(backup -> backup.table(source).isPresent())
@@ -194,24 +193,6 @@ public record ServerRestorer(
         String sentence = PendingMutation.sentenceOn(table, passedOver)
                 + " The server would restore it without that, so values would be wrong. Steward's own restore of this backup gets them right.";
         return passedOver.isEmpty() ? List.of() : List.of(Losses.note(sentence));
-    }
-
-    /**
-     * A new restore would set aside the rows that were inserted during the earlier one. A replacement that still has rows to load has
-     * changed nothing, and the server may be asked to take its place.
-     */
-    private void requireNoneHalfway(TableName table, Session session) {
-        var earlier = new EarlierRestores(journal, Set.of(ObjectId.of(table)), new LiveGuard(), session);
-        boolean staged = earlier.entries().stream()
-                .filter(entry ->
-                        entry.factsOf(PreparationFacts.LoadRows.class).findAny().isEmpty())
-                .flatMap(entry -> entry.factsOf(RowFacts.Swap.class))
-                .anyMatch(swap -> swap.names().name().equals(table));
-        if (staged || earlier.isAnyHalfway()) {
-            throw new Refusal(
-                    "An earlier change to " + table + " was left halfway.",
-                    Remedy.of("Finish it or undo it. Then restore again, if that is still needed.", Action.RECOVER));
-        }
     }
 
     /** A restore that stopped halfway is finished by repeating it, although the database has tables by then. */

@@ -106,18 +106,7 @@ class ServerSideCommandsTest extends CliCase {
                 reached.set(true);
                 proxy.block();
             });
-            String[] restore = {
-                "--uri",
-                TestServers.uriOf(proxy.settings()),
-                "--yes",
-                "server-side",
-                "restore",
-                place("a"),
-                "--table",
-                database + ".t",
-                "--replace"
-            };
-            try (var steward = new StewardProcess(home, environment, restore)) {
+            try (var steward = new StewardProcess(home, environment, replacingThrough(proxy))) {
                 eventually().untilTrue(reached);
                 steward.handle().destroyForcibly();
                 assertThat(steward.exitCode()).isNotZero();
@@ -144,17 +133,7 @@ class ServerSideCommandsTest extends CliCase {
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
             proxy.before("EXCHANGE TABLES", () -> embedded.runIn(database, "INSERT INTO $db.t VALUES (1)"));
             proxy.rewrite(swapped ? "MOVE PARTITION" : "EXCHANGE TABLES", "NONSENSE");
-            steward(
-                            "--uri",
-                            TestServers.uriOf(proxy.settings()),
-                            "--yes",
-                            "server-side",
-                            "restore",
-                            place("a"),
-                            "--table",
-                            database + ".t",
-                            "--replace")
-                    .exits(1);
+            steward(replacingThrough(proxy)).exits(1);
         }
         embedded.runIn(database, "INSERT INTO $db.t VALUES (2)");
 
@@ -543,5 +522,12 @@ class ServerSideCommandsTest extends CliCase {
     private String count(String table) {
         return embedded.column("SELECT count() AS v FROM ?", new TableName(database, table))
                 .get(0);
+    }
+
+    private String[] replacingThrough(FaultyProxy proxy) {
+        String uri = TestServers.uriOf(proxy.settings());
+        return new String[] {
+            "--uri", uri, "--yes", "server-side", "restore", place("a"), "--table", database + ".t", "--replace"
+        };
     }
 }

@@ -56,27 +56,10 @@ public final class AsidePlans {
     }
 
     public Plan purge(List<AsideTable> tables) {
-        boolean ofRepairs =
-                tables.stream().allMatch(table -> UnfinishedRepairs.isOrFinishesRepair(table.entry(), journal));
         var notes = new ArrayList<Note>();
         List<Step> steps =
                 tables.stream().map(table -> dropping(table).addingTo(notes)).toList();
-        List<AsideTable> own = tables.stream()
-                .filter(table -> table.content() == AsideTable.Content.REPLACED)
-                .toList();
-        String rows = own.stream().anyMatch(table -> table.rows() == AsideTable.UNKNOWN)
-                ? "their rows"
-                : Amounts.count(own.stream().mapToLong(AsideTable::rows).sum(), "row");
-        String copies = ofRepairs
-                ? "The rows that were put back stay in the live table, and the repair can no longer be undone."
-                : "The appended rows stay in the live table, and the append can no longer be undone.";
-        if (tables.stream().allMatch(table -> table.content() == AsideTable.Content.STAGED)) {
-            copies =
-                    "This deletes what an unfinished restore has staged, so that restore must begin again. No live table changes.";
-        }
-        String deleted = "This deletes " + rows + " for good. The " + (ofRepairs ? "repair" : "restore")
-                + " that set them aside can no longer be undone.";
-        notes.add(tables.isEmpty() ? Note.info("Nothing is set aside.") : Note.risk(own.isEmpty() ? copies : deleted));
+        notes.add(tables.isEmpty() ? Note.info("Nothing is set aside.") : Note.risk(effectOfPurging(tables)));
         return plan("Purge", tables, notes, steps);
     }
 
@@ -138,6 +121,27 @@ public final class AsidePlans {
         return plan("Close", List.of(table), List.of(note), table.open() ? List.of(closing) : List.of());
     }
 
+    private String effectOfPurging(List<AsideTable> tables) {
+        if (tables.stream().allMatch(table -> table.content() == AsideTable.Content.STAGED)) {
+            return "This deletes what an unfinished restore has staged, so that restore must begin again. No live table changes.";
+        }
+        boolean ofRepairs =
+                tables.stream().allMatch(table -> UnfinishedRepairs.isOrFinishesRepair(table.entry(), journal));
+        List<AsideTable> own = tables.stream()
+                .filter(table -> table.content() == AsideTable.Content.REPLACED)
+                .toList();
+        if (own.isEmpty()) {
+            return ofRepairs
+                    ? "The rows that were put back stay in the live table, and the repair can no longer be undone."
+                    : "The appended rows stay in the live table, and the append can no longer be undone.";
+        }
+        String rows = own.stream().anyMatch(table -> table.rows() == AsideTable.UNKNOWN)
+                ? "their rows"
+                : Amounts.count(own.stream().mapToLong(AsideTable::rows).sum(), "row");
+        return "This deletes " + rows + " for good. The " + (ofRepairs ? "repair" : "restore")
+                + " that set them aside can no longer be undone.";
+    }
+
     private Noted<Step> dropping(AsideTable table) {
         FoundTable found = table.find(session);
         requireFinished(table);
@@ -146,10 +150,9 @@ public final class AsidePlans {
         if (!reach.isOneNode()
                 && found.holders(session).stream()
                         .anyMatch(holder -> Replicas.haveOtherRows(reach, holder.definition()))) {
-            String others =
-                    ". The other nodes have rows of their own in it, and Steward has counted only those on this node.";
-            return Noted.of(
-                    drop, Losses.note(table.name() + " would be dropped on every node of " + reach.words() + others));
+            String loss = table.name() + " would be dropped on every node of " + reach.words()
+                    + ". The other nodes have rows of their own in it, and Steward has counted only those on this node.";
+            return Noted.of(drop, Losses.note(loss));
         }
         return !found.attached() && PausedView.isNeeded(found.definition()) && isFed(found)
                 ? Noted.of(

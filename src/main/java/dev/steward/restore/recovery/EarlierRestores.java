@@ -10,6 +10,7 @@ import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.journal.facts.RowFacts;
 import dev.steward.restore.compare.RestoreItem;
@@ -92,11 +93,30 @@ public final class EarlierRestores {
             boolean isHalfway =
                     begun.stream().anyMatch(change -> ObjectId.of(change.name()).equals(object.target()));
             if (isHalfway && object.differs() && !object.isNew()) {
-                throw new Refusal(
-                        "An earlier change to " + object.target() + " was left halfway.",
-                        Remedy.of("Finish it or undo it, and then restore again.", Action.RECOVER));
+                throw refusalOf(object.target().table());
             }
         }
+    }
+
+    /**
+     * For the server's restore, which would set aside the rows that were inserted during the earlier one. A replacement that still has
+     * rows to load has changed nothing, and the server may be asked to take its place.
+     */
+    public void requireNoneHalfwayOrStaged(TableName table) {
+        boolean staged = open.stream()
+                .filter(entry ->
+                        entry.factsOf(PreparationFacts.LoadRows.class).findAny().isEmpty())
+                .flatMap(entry -> entry.factsOf(RowFacts.Swap.class))
+                .anyMatch(swap -> swap.names().name().equals(table));
+        if (staged || isAnyHalfway()) {
+            throw refusalOf(table);
+        }
+    }
+
+    public static Refusal refusalOf(TableName halfway) {
+        return new Refusal(
+                "An earlier change to " + halfway + " was left halfway.",
+                Remedy.of("Finish it or undo it. Then try again, if that is still needed.", Action.RECOVER));
     }
 
     /** Finishes the begun changes and drops the other staged tables, except those that these objects resume. */

@@ -8,7 +8,6 @@ import dev.steward.journal.Note;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -26,26 +25,6 @@ public record RestoreOptions(
         Set<Permission> permissions) {
     public static final RestoreOptions DEFAULT =
             new RestoreOptions(false, IfExists.REFUSE, IfNoRows.REFUSE, IfExpired.REFUSE, IfPending.REFUSE, Set.of());
-
-    private static final Map<Action, Enum<?>> ANSWERS = Map.of(
-            Action.REPLACE, IfExists.REPLACE,
-            Action.APPEND, IfExists.APPEND,
-            Action.KEEP_ROWS, IfNoRows.KEEP_LIVE_ROWS,
-            Action.EMPTY, IfNoRows.EMPTY,
-            Action.WITHOUT_TTL, IfExpired.REMOVE_TTL,
-            Action.DROP_EXPIRED, IfExpired.DROP_ROWS,
-            Action.APPLY_PENDING, IfPending.APPLY,
-            Action.SKIP_PENDING, IfPending.SKIP);
-
-    private static final Map<Action, Permission> PERMISSIONS = Map.of(
-            Action.ALLOW_INCOMPLETE, Permission.INCOMPLETE_BACKUP,
-            Action.WITH_DEPENDENCIES, Permission.DEPENDENCIES,
-            Action.MERGE_SHARDS, Permission.MERGED_SHARDS,
-            Action.OTHER_SHARD, Permission.CHOSEN_SHARD,
-            Action.ACCEPT_LOSS, Permission.LOSS,
-            Action.START_STREAMS, Permission.STREAMS,
-            Action.ACCOUNTS, Permission.ACCOUNTS,
-            Action.NO_FINGERPRINT, Permission.NO_FINGERPRINT);
 
     /** The server has the object, with another definition or other rows. */
     public enum IfExists {
@@ -100,20 +79,28 @@ public record RestoreOptions(
 
     /** The action takes the place of an earlier answer to the same question. Empty if it is not an option of a restore, or needs a value. */
     public Optional<RestoreOptions> with(Action action) {
-        if (action == Action.OVERWRITE_ACCOUNTS) {
-            return Optional.of(allowing(Permission.ACCOUNTS).allowing(Permission.OVERWRITE_ACCOUNTS));
-        }
-        if (action != Action.SCHEMA_ONLY && !ANSWERS.containsKey(action)) {
-            return Optional.ofNullable(PERMISSIONS.get(action)).map(this::allowing);
-        }
-        Enum<?> answer = ANSWERS.get(action);
-        return Optional.of(new RestoreOptions(
-                schemaOnly || action == Action.SCHEMA_ONLY,
-                answer instanceof IfExists chosen ? chosen : ifExists,
-                answer instanceof IfNoRows chosen ? chosen : ifNoRows,
-                answer instanceof IfExpired chosen ? chosen : ifExpired,
-                answer instanceof IfPending chosen ? chosen : ifPending,
-                permissions));
+        return Optional.ofNullable(
+                switch (action) {
+                    case SCHEMA_ONLY -> new RestoreOptions(true, ifExists, ifNoRows, ifExpired, ifPending, permissions);
+                    case REPLACE -> with(IfExists.REPLACE);
+                    case APPEND -> with(IfExists.APPEND);
+                    case KEEP_ROWS -> with(IfNoRows.KEEP_LIVE_ROWS);
+                    case EMPTY -> with(IfNoRows.EMPTY);
+                    case WITHOUT_TTL -> with(IfExpired.REMOVE_TTL);
+                    case DROP_EXPIRED -> with(IfExpired.DROP_ROWS);
+                    case APPLY_PENDING -> with(IfPending.APPLY);
+                    case SKIP_PENDING -> with(IfPending.SKIP);
+                    case ALLOW_INCOMPLETE -> allowing(Permission.INCOMPLETE_BACKUP);
+                    case WITH_DEPENDENCIES -> allowing(Permission.DEPENDENCIES);
+                    case MERGE_SHARDS -> allowing(Permission.MERGED_SHARDS);
+                    case OTHER_SHARD -> allowing(Permission.CHOSEN_SHARD);
+                    case ACCEPT_LOSS -> allowing(Permission.LOSS);
+                    case START_STREAMS -> allowing(Permission.STREAMS);
+                    case ACCOUNTS -> allowing(Permission.ACCOUNTS);
+                    case OVERWRITE_ACCOUNTS -> allowing(Permission.ACCOUNTS).allowing(Permission.OVERWRITE_ACCOUNTS);
+                    case NO_FINGERPRINT -> allowing(Permission.NO_FINGERPRINT);
+                    default -> null;
+                });
     }
 
     public RestoreOptions allowing(Permission permission) {
@@ -157,6 +144,22 @@ public record RestoreOptions(
 
     public boolean dropsExpiredRows() {
         return ifExpired == IfExpired.DROP_ROWS;
+    }
+
+    private RestoreOptions with(IfExists answer) {
+        return new RestoreOptions(schemaOnly, answer, ifNoRows, ifExpired, ifPending, permissions);
+    }
+
+    private RestoreOptions with(IfNoRows answer) {
+        return new RestoreOptions(schemaOnly, ifExists, answer, ifExpired, ifPending, permissions);
+    }
+
+    private RestoreOptions with(IfExpired answer) {
+        return new RestoreOptions(schemaOnly, ifExists, ifNoRows, answer, ifPending, permissions);
+    }
+
+    private RestoreOptions with(IfPending answer) {
+        return new RestoreOptions(schemaOnly, ifExists, ifNoRows, ifExpired, answer, permissions);
     }
 
     private static void requireNotBoth(Collection<Action> actions, Action one, Action other, String problem) {
