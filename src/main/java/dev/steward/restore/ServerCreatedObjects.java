@@ -91,7 +91,8 @@ public final class ServerCreatedObjects {
     private static StepRecord recordOf(LiveObject object, OnCluster cluster, String signature) {
         TableName name = object.name();
         return new StepRecord(
-                new ObjectFacts.CreateObject(name.database(), name.table(), object.uuid(), false, cluster, signature),
+                new ObjectFacts.CreateObject(
+                        name.database(), name.table(), object.uuid(), false, cluster, signature, null),
                 "The server created " + name,
                 StepRecord.Status.DONE);
     }

@@ -24,6 +24,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CoverageCommandTest extends RepairCase {
     private static final String PLAIN = " (n UInt64) ENGINE = MergeTree ORDER BY n";
@@ -93,6 +95,36 @@ class CoverageCommandTest extends RepairCase {
         run("DROP TABLE $db.t SYNC");
         connected("restore", repository, "b", "--table", table, "--yes").exits(0);
         assertThat(statuses(1)).containsOnly(Map.entry("t", "protected"), Map.entry("copy", "unprotected"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTableThatWasRestoredFromAnotherTableLosesTheBackupsOfItsName(boolean dropped) {
+        run("CREATE TABLE $db.other AS $db.t", "INSERT INTO $db.other (id) VALUES (9000)");
+        backUp();
+        if (dropped) {
+            run("DROP TABLE $db.t SYNC");
+        }
+
+        String entry = connected(
+                        "restore",
+                        repository,
+                        "b",
+                        "--table",
+                        database + ".other",
+                        "--as",
+                        table,
+                        "--replace",
+                        "--yes",
+                        "--json")
+                .exits(0)
+                .json()
+                .path("journal_entry")
+                .asText();
+
+        assertThat(statuses(1)).containsOnly(Map.entry("t", "unprotected"), Map.entry("other", "protected"));
+        connected("undo", entry, "--yes").exits(0);
+        assertThat(statuses(0)).hasSize(dropped ? 1 : 2);
     }
 
     @Test

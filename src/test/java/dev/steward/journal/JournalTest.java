@@ -37,7 +37,7 @@ class JournalTest {
                 .singleElement()
                 .satisfies(entry -> assertThat(entry.steps())
                         .containsExactly(new StepRecord(
-                                new ObjectFacts.CreateObject("shop", "orders", null, false, OnCluster.NONE, ""),
+                                new ObjectFacts.CreateObject("shop", "orders", null, false, OnCluster.NONE, "", null),
                                 "Create table shop.orders",
                                 "CREATE TABLE t",
                                 StepRecord.Status.UNKNOWN,

@@ -36,6 +36,7 @@ public sealed interface ObjectFacts extends RestoreFacts {
      *
      * @param staging whether it is built under a name aside, to be put in place by a later step
      * @param signature of its rows, if the server's own RESTORE has created it with some
+     * @param savedUuid that of the backup's table, if Steward has seen it
      */
     @JsonTypeName("create-object")
     record CreateObject(
@@ -44,7 +45,8 @@ public sealed interface ObjectFacts extends RestoreFacts {
             @Nullable UUID uuid,
             boolean staging,
             OnCluster cluster,
-            @JsonProperty("mark") String signature)
+            @JsonProperty("mark") String signature,
+            @Nullable UUID savedUuid)
             implements ObjectFacts {
         public TableName name() {
             return new TableName(database, table);

@@ -9,11 +9,13 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.RowFacts;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.TableName;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -35,9 +37,20 @@ final class Lineage {
      * What this machine's journal says of restores, each of which gives its table a new UUID.
      *
      * @param made when a restore made the table with each UUID
+     * @param origins for each such table, the UUID of the table whose rows it got, where the journal has that
      * @param replaced for each name, the UUIDs of the tables that restores have set aside
      */
-    private record Restores(Map<UUID, Instant> made, Map<TableName, Set<UUID>> replaced) {}
+    private record Restores(Map<UUID, Instant> made, Map<UUID, UUID> origins, Map<TableName, Set<UUID>> replaced) {
+        /** The table, the one that it was restored from, and so on. */
+        Set<UUID> ancestorsOf(@Nullable UUID table) {
+            var ancestors = new HashSet<UUID>();
+            UUID next = table;
+            while (next != null && ancestors.add(next)) {
+                next = origins.get(next);
+            }
+            return ancestors;
+        }
+    }
 
     private final ServerIdentity server;
     private final Journal journal;
@@ -63,9 +76,14 @@ final class Lineage {
                 : Match.OTHER_TABLE;
     }
 
+    /** A restore can give a name the rows of any table, so both tables must go back to the same one. */
     private boolean isRestoredAfter(ListedTable table, SavedTable saved) {
         Instant made = restores().made.get(table.uuid());
-        return made != null && !made.isBefore(saved.time()) && wasOnThisServer(table, saved);
+        return made != null
+                && !made.isBefore(saved.time())
+                && wasOnThisServer(table, saved)
+                && !Collections.disjoint(
+                        restores().ancestorsOf(table.uuid()), restores().ancestorsOf(saved.uuid()));
     }
 
     /** A backup that names no server is known by the UUID of its table, which the journal or another backup has seen here. */
@@ -77,14 +95,22 @@ final class Lineage {
 
     private Restores restores() {
         if (restores == null) {
-            var found = new Restores(new HashMap<>(), new HashMap<>());
+            var found = new Restores(new HashMap<>(), new HashMap<>(), new HashMap<>());
             for (JournalEntry entry : journal.read().entries()) {
-                entry.factsOf(ObjectFacts.CreateObject.class)
-                        .forEach(created -> found.made.put(created.uuid(), entry.startedAt()));
+                entry.factsOf(ObjectFacts.CreateObject.class).forEach(created -> {
+                    found.made.put(created.uuid(), entry.startedAt());
+                    found.origins.put(created.uuid(), created.savedUuid());
+                });
                 entry.factsOf(RowFacts.Publish.class)
                         .forEach(published -> found.made.put(published.uuid(), entry.startedAt()));
                 entry.factsOf(RowFacts.Swap.class).forEach(swap -> {
                     found.made.put(swap.replacement().incoming().uuid(), entry.startedAt());
+                    // The undo of an append builds the table again from its own rows.
+                    entry.factsOf(PreparationFacts.SubtractRows.class)
+                            .filter(built -> Objects.equals(
+                                    built.uuid(), swap.replacement().incoming().uuid()))
+                            .forEach(built -> found.origins.put(
+                                    built.uuid(), swap.replacement().outgoing().uuid()));
                     found.replaced
                             .computeIfAbsent(swap.names().name(), name -> new HashSet<>())
                             .add(swap.replacement().outgoing().uuid());

@@ -118,7 +118,8 @@ public record CreateObject(
         return id.isGlobal()
                 ? new ObjectFacts.CreateGlobal(definition.kind(), id.name(), digest)
                 : id.isTable()
-                        ? new ObjectFacts.CreateObject(id.database(), id.name(), known, staging, cluster, "")
+                        ? new ObjectFacts.CreateObject(
+                                id.database(), id.name(), known, staging, cluster, "", definition.uuid())
                         : new ObjectFacts.CreateDatabase(id.database(), known);
     }
 
