@@ -84,7 +84,20 @@ public final class Undrop {
                     Note.info(
                             "The tables named .inner_id… hold the rows of materialized views. Once a view is restored, you can copy its rows from there."));
         }
-        return plan("Undrop the database " + database, tables, notes, session);
+        String title = "Undrop the database " + database;
+        List<String> views =
+                LostViews.of(tables.stream().map(DroppedTable::name).toList(), session);
+        if (views.isEmpty()) {
+            return plan(title, tables, notes, session);
+        }
+        String named = String.join(", ", views);
+        notes.add(Note.risk(
+                "These materialized views are gone, and will miss all inserts until you restore them: " + named + "."));
+        return plan(title, tables, notes, session)
+                .leaving(
+                        new Failure(
+                                "The tables are back, but these materialized views are still missing: " + named + ".",
+                                "Restore the views from a backup now. They miss all inserts until then, so add those rows to their targets afterwards."));
     }
 
     private static Plan plan(String title, List<DroppedTable> tables, List<Note> notes, Session session) {
