@@ -42,11 +42,14 @@ public record Activity(
 
     /** All tables. Meltano deletes locks and old states all the time, so its deleted rows are left out. */
     public static Activity ofAll(StateTables meltano, Session session) {
-        Activity all = of(null, session);
-        List<MaskedRows> masked = all.masked.stream()
+        return of(null, session).withoutDeletesOf(meltano);
+    }
+
+    Activity withoutDeletesOf(StateTables meltano) {
+        List<MaskedRows> others = masked.stream()
                 .filter(rows -> !List.of(meltano.states(), meltano.locks()).contains(rows.table()))
                 .toList();
-        return new Activity(all.mutations, all.detachedParts, masked, all.disks, all.gaps);
+        return new Activity(mutations, detachedParts, others, disks, gaps);
     }
 
     /** The live table that stores the rows: the table itself, or the inner table of a materialized view. */

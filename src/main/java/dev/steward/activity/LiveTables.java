@@ -28,14 +28,18 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** The tables that a server has, or can still bring back. */
+/**
+ * The tables that a server has, or can still bring back.
+ *
+ * @param allMasked also those of Meltano's tables, which the activity leaves out
+ */
 public record LiveTables(
         ServerIdentity server,
         List<BackupItem> tables,
         Map<TableName, UUID> uuids,
-
         List<DroppedTable> dropped,
-        Activity activity) {
+        Activity activity,
+        List<MaskedRows> allMasked) {
     private static final int MOST_RECOUNTED = 12;
     private static final int AT_ONCE = 4;
 
@@ -52,8 +56,14 @@ public record LiveTables(
             session.list(query, row -> Map.entry(row.table("table"), UUID.fromString(row.string("id"))))
                     .forEach(table -> uuids.put(table.getKey(), table.getValue()));
         }
+        Activity all = Activity.of(null, session);
         return new LiveTables(
-                ServerIdentity.of(session), tables, uuids, DroppedTable.all(session), Activity.ofAll(meltano, session));
+                ServerIdentity.of(session),
+                tables,
+                uuids,
+                DroppedTable.all(session),
+                all.withoutDeletesOf(meltano),
+                all.masked());
     }
 
     /**
@@ -62,9 +72,9 @@ public record LiveTables(
      */
     public LiveTables withoutMaskedRows(Session session) {
         var counts = new ConcurrentHashMap<ObjectId, Long>();
-        activity.masked().forEach(masked -> counts.put(ObjectId.of(masked.table()), SavedPartition.UNCOUNTED));
+        allMasked.forEach(masked -> counts.put(ObjectId.of(masked.table()), SavedPartition.UNCOUNTED));
         Parallel.forEach(
-                activity.masked().stream().limit(MOST_RECOUNTED).toList(),
+                allMasked.stream().limit(MOST_RECOUNTED).toList(),
                 AT_ONCE,
                 session.job(),
                 masked -> masked.visibleRows(session).ifPresent(rows -> counts.put(ObjectId.of(masked.table()), rows)));
@@ -77,7 +87,7 @@ public record LiveTables(
                         counts.getOrDefault(item.id(), item.rows()),
                         item.whyNoRows()))
                 .toList();
-        return new LiveTables(server, counted, uuids, dropped, activity);
+        return new LiveTables(server, counted, uuids, dropped, activity, allMasked);
     }
 
     /** Only the names, which is quicker. */

@@ -21,6 +21,11 @@ public record Statement(Instant startedAt, String user, String text, StatementTa
                 mutation.createdAt(), "", text, StatementTargets.of(text, "").orElseThrow(), mutation.isFailing());
     }
 
+    /** Both as one script. */
+    Statement followedBy(Statement later) {
+        return new Statement(startedAt, user, text + ";\n\n" + later.text, targets, failed || later.failed);
+    }
+
     /** One short line without secrets. */
     public String summary() {
         return summaryOf(text);

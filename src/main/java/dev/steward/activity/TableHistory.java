@@ -4,9 +4,12 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
 import dev.steward.sql.TableName;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param events newest first
  */
 public record TableHistory(List<Event> events) {
+    /** Steps that are further apart than this belong to different changes. */
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+
     public sealed interface Event {
         Instant time();
     }
@@ -39,7 +45,7 @@ public record TableHistory(List<Event> events) {
 
     public static TableHistory of(ListedTable table, List<Statement> statements) {
         var events = new ArrayList<Event>();
-        for (Statement statement : statements) {
+        for (Statement statement : withStewardsStepsJoined(statements)) {
             SavedTable before = table.lastBackupBefore(statement.startedAt()).orElse(null);
             events.add(new Changed(statement, before));
         }
@@ -55,5 +61,20 @@ public record TableHistory(List<Event> events) {
                 .filter(live -> Rows.canBeSelected(live.definition()))
                 .flatMap(live ->
                         ServerFailure.unlessDenied(() -> Rows.countIn(live.name(), live.definition(), session)));
+    }
+
+    /** One repair has many steps, which would push the accident out of view. Both lists have the newest first. */
+    private static Deque<Statement> withStewardsStepsJoined(List<Statement> statements) {
+        var joined = new ArrayDeque<Statement>();
+        for (Statement statement : statements) {
+            Statement later = joined.peekLast();
+            boolean continues = later != null
+                    && later.isStewards()
+                    && statement.isStewards()
+                    && later.user().equals(statement.user())
+                    && later.startedAt().isBefore(statement.startedAt().plus(LONGEST_PAUSE));
+            joined.add(continues ? statement.followedBy(joined.removeLast()) : statement);
+        }
+        return joined;
     }
 }

@@ -60,6 +60,7 @@ final class RemedyText {
             case ACCOUNTS -> "--access";
             case ACCOUNTS_ONLY -> "--access-only";
             case OVERWRITE_ACCOUNTS -> "--overwrite-accounts";
+            case DROPPED_COLUMNS -> "--column C";
             case FORCE -> "--force";
             case RESUME_BACKUP -> "--name " + choice.target();
             case PLAIN_SECRETS -> "--plain-secrets";

@@ -33,6 +33,7 @@ public enum Action {
     ACCOUNTS("Restore the accounts too"),
     ACCOUNTS_ONLY("Restore only the accounts"),
     OVERWRITE_ACCOUNTS("Overwrite the accounts that differ"),
+    DROPPED_COLUMNS("Get the dropped columns back"),
     FORCE("Go ahead anyway"),
     // Options of a backup or a repository.
     RESUME_BACKUP("Resume the backup"),

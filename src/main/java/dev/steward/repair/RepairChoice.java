@@ -48,8 +48,12 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
             notes.add(0, Note.info(whyNothingChanges(diff, counts)));
         }
         if (!missing.isEmpty()) {
-
-            notes.addAll(onColumns(table));
+            notes.addAll(onAddedColumns(table));
+        }
+        if (leavesDroppedColumns(diff)) {
+            notes.add(Note.info("These columns have been dropped since the backup, and do not come back: "
+                            + Amounts.some(table.match().dropped()) + ".")
+                    .with(Remedy.of("They need a repair of their own.", Action.DROPPED_COLUMNS)));
         }
         return new RepairChoice(missing, missing.stream().mapToLong(counts::of).sum(), changed, notes);
     }
@@ -66,7 +70,7 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
     private static String whyNothingChanges(RowDiff diff, RowCounts counts) {
         TableName name = diff.table().name();
         boolean undelete = diff.request().isUndelete();
-        if (!counts.differing().keySet().stream().allMatch(Verdict.ADDED::equals)) {
+        if (leavesDroppedColumns(diff) || !counts.differing().keySet().stream().allMatch(Verdict.ADDED::equals)) {
             return (undelete ? "This undelete" : "This repair") + " changes nothing in " + name + ".";
         }
         if (!diff.request().where().isAll()) {
@@ -124,21 +128,22 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
         };
     }
 
-    private static List<Note> onColumns(ComparedTable table) {
+    private static boolean leavesDroppedColumns(RowDiff diff) {
+        return !diff.request().isOfColumns() && !diff.table().match().dropped().isEmpty();
+    }
+
+    private static List<Note> onAddedColumns(ComparedTable table) {
         ColumnMatch match = table.match();
-        if (!match.added().isEmpty() && !match.dropped().isEmpty()) {
-            return List.of(Losses.note("Since the backup, " + table.name() + " has lost the column "
-                    + Amounts.some(match.dropped()) + " and gained " + Amounts.some(match.added())
-                    + ". If that was a rename, the rows would come back without its values."));
+        if (match.added().isEmpty()) {
+            return List.of();
         }
-        if (!match.added().isEmpty()) {
-            return List.of(Note.info("The rows that are put back get the defaults of the newer columns: "
-                    + Amounts.some(match.added()) + "."));
-        }
-        return match.dropped().isEmpty()
-                ? List.of()
-                : List.of(Note.info("These columns have been dropped since the backup, and do not come back: "
-                        + Amounts.some(match.dropped()) + "."));
+        return List.of(
+                match.dropped().isEmpty()
+                        ? Note.info("The rows that are put back get the defaults of the newer columns: "
+                                + Amounts.some(match.added()) + ".")
+                        : Losses.note("Since the backup, " + table.name() + " has lost the column "
+                                + Amounts.some(match.dropped()) + " and gained " + Amounts.some(match.added())
+                                + ". If that was a rename, the rows would come back without its values."));
     }
 
     private static void requirePossible(

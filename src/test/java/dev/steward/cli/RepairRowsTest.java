@@ -20,6 +20,7 @@ import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.Writer;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -304,12 +305,21 @@ class RepairRowsTest extends RepairCase {
         backUp();
         run("ALTER TABLE $db.t DROP COLUMN n");
 
+        assertThat(rows("repair", "--dry-run").exits(0).out())
+                .contains("do not come back: n.a, n.b")
+                .doesNotContain("nothing to repair");
         rows("repair", "--column", "n").exits(0);
 
         assertThat(value("SELECT (n.a, n.b) FROM $db.t")).isEqualTo("([1,2],['x','y'])");
-        connected("undo", "--yes").exits(0);
+        assertThat(connected("undo", "--dry-run").exits(0).out()).contains("The column n.a is dropped");
+        String undo = connected("undo", "--yes", "--json")
+                .exits(0)
+                .json()
+                .path("journal_entry")
+                .asText();
         assertThat(value("SELECT groupArray(name) FROM system.columns WHERE database = '$db' AND table = 't'"))
                 .isEqualTo("['id']");
+        assertThat(connected("undo", undo, "--yes").exits(3).err()).contains("repair it again");
     }
 
     @ParameterizedTest
@@ -324,6 +334,26 @@ class RepairRowsTest extends RepairCase {
         assertThat(connected("undo", "--dry-run").exits(0).out().lines().filter(line -> line.startsWith("--")))
                 .anyMatch(line -> line.contains("since the repair"))
                 .noneMatch(line -> line.matches(".*(restore|append).*"));
+    }
+
+    @Test
+    void aPurgeNamesEachKindOfUndoThatItEnds() {
+        run(ORDERS, FILL);
+        backUp();
+        run("ALTER TABLE $db.t DELETE WHERE id = 1");
+        rows("repair").exits(0);
+        run("ALTER TABLE $db.t DELETE WHERE id = 2");
+        connected("restore", home.resolve("backups").toString(), "b", "--replace", "--yes")
+                .exits(0);
+        List<String> aside =
+                connected("aside", "list", "--json").exits(0).json().findValuesAsText("table");
+
+        assertThat(connected("aside", "purge", "_steward." + aside.get(0), "_steward." + aside.get(1), "--dry-run")
+                        .exits(0)
+                        .out())
+                .contains(
+                        "The restore that set them aside can no longer be undone",
+                        "and the repair can no longer be undone");
     }
 
     @Test

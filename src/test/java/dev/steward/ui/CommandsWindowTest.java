@@ -79,6 +79,7 @@ class CommandsWindowTest extends WindowCase {
                 .containsExactly("pasted");
 
         fillInBackupOf(db, folder);
+        assertThat(copiedCommand()).as("like the newest backup").contains("--incremental");
         click("#schedule");
         type("#rehearsalDays", "7");
         JsonNode pastedSchedule = shell.run(copiedCommand(), "--dry-run");

@@ -2,6 +2,10 @@ package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.archive.Repository;
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.BackupRequest;
+import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
@@ -10,7 +14,9 @@ import dev.steward.testing.Waiting;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import java.nio.file.Files;
+import java.time.Clock;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Test;
@@ -33,6 +39,42 @@ class RepairWindowTest extends WindowCase {
         see("read the result back");
         assertThat(column("SELECT count() AS v FROM shop.order_items")).containsExactly("50400");
         click("Close");
+    }
+
+    @Test
+    void anEarlierBackupIsChosenWhenTheNewestHasTheDamageToo() throws Exception {
+        open(Destination.SANDBOX);
+        see("Backed up 9 h ago");
+        try (Connection sandbox = connect()) {
+            var shop = new Selection(List.of("shop"), List.of(), false);
+            var request = new BackupRequest(
+                    Repository.at(workbench.sandbox().backups(), null),
+                    "too-late",
+                    shop,
+                    Selection.EVERYTHING,
+                    Set.of());
+            new BackupMaker(Clock.systemUTC())
+                    .make(sandbox.server(), request, Job.unwatched())
+                    .requireComplete();
+        }
+        run("ALTER TABLE shop.order_items DROP COLUMN quantity");
+        click("#navTables");
+        click("shop.order_items");
+        see("Protected by too-late");
+        click("#repair");
+        see("No row differs");
+        screenshot("repair-nothing");
+
+        click("#otherBackups");
+        robot.type(KeyCode.DOWN, KeyCode.ENTER);
+
+        see("compared with backup last-night");
+        see("1,500 missing");
+        click("#reviewRepair");
+        see("do not come back: quantity");
+        screenshot("repair-plan-without-column");
+        click("Get the dropped columns back…");
+        see("48,388 changed");
     }
 
     @Test

@@ -121,6 +121,8 @@ class RestoreAdviceWindowTest extends WindowCase {
         screenshot("wizard-suggests-partition");
         click("Restore 1 partition…");
         usable("#apply");
+        assertThat(copiedCommand()).contains("--partition 202602").doesNotContain("--allow-incomplete");
+        usable("#apply");
         run(NEWER_ROW);
         applyAndExpect("902");
     }

@@ -1,5 +1,6 @@
 package dev.steward.ui;
 
+import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.archive.Repository;
@@ -102,10 +103,13 @@ class RestoreWindowTest extends WindowCase {
                 database, "DROP TABLE $db.orders SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
         click("#navOverview");
         see(orders + " was dropped");
+        see(orders + " dropped");
         screenshot("overview-undrop");
         click("Undrop…");
         click("#apply");
         see("read the result back");
+        click("Close");
+        eventually().until(() -> !visibleText().contains(orders + " dropped"));
         assertThat(scratch.tablesIn(database)).containsExactly("orders", "totals");
     }
 

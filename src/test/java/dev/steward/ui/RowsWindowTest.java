@@ -88,6 +88,7 @@ class RowsWindowTest extends WindowCase {
         click("Append to the live table");
         var partitions = (CheckComboBox<?>) usable("#partitions");
         Fx.run(() -> partitions.getCheckModel().check(1));
+        screenshot("wizard-one-partition");
         screenshot("wizard-rows");
         click("#review");
         see("Undo needs that copy.");

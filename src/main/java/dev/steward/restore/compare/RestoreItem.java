@@ -124,7 +124,9 @@ public record RestoreItem(
         return List.of(
                 switch (rows.mode()) {
                     case WHOLE -> live == null ? "+ " + saved : "~ " + now + " → " + saved;
-                    case PARTITIONS -> "~ partitions " + Amounts.some(rows.partitions()) + ": " + now + " → " + saved;
+                    case PARTITIONS ->
+                        (rows.partitions().size() == 1 ? "~ partition " : "~ partitions ")
+                                + Amounts.some(rows.partitions()) + ": " + now + " → " + saved;
                     case APPEND -> "+ " + saved + ", beside its " + now;
                 });
     }

@@ -1,5 +1,9 @@
 package dev.steward.restore.recovery;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.clickhouse.ClusterChoice;
 import dev.steward.clickhouse.Reach;
 import dev.steward.clickhouse.Server;
@@ -37,7 +41,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Plans what a user does with the tables that are set aside. */
 public final class AsidePlans {
@@ -122,24 +128,32 @@ public final class AsidePlans {
     }
 
     private String effectOfPurging(List<AsideTable> tables) {
-        if (tables.stream().allMatch(table -> table.content() == AsideTable.Content.STAGED)) {
-            return "This deletes what an unfinished restore has staged, so that restore must begin again. No live table changes.";
-        }
-        boolean ofRepairs =
-                tables.stream().allMatch(table -> UnfinishedRepairs.isOrFinishesRepair(table.entry(), journal));
-        List<AsideTable> own = tables.stream()
-                .filter(table -> table.content() == AsideTable.Content.REPLACED)
-                .toList();
-        if (own.isEmpty()) {
-            return ofRepairs
-                    ? "The rows that were put back stay in the live table, and the repair can no longer be undone."
-                    : "The appended rows stay in the live table, and the append can no longer be undone.";
-        }
-        String rows = own.stream().anyMatch(table -> table.rows() == AsideTable.UNKNOWN)
+        return tables.stream()
+                .collect(groupingBy(AsideTable::content, TreeMap::new, Collectors.toList()))
+                .entrySet()
+                .stream()
+                .map(alike -> effectOfPurging(alike.getKey(), alike.getValue()))
+                .collect(joining(" "));
+    }
+
+    private String effectOfPurging(AsideTable.Content content, List<AsideTable> tables) {
+        Set<Boolean> ofRepairs = tables.stream()
+                .map(table -> UnfinishedRepairs.isOrFinishesRepair(table.entry(), journal))
+                .collect(toSet());
+        String other = content == AsideTable.Content.APPENDED ? "append" : "restore";
+        String change = ofRepairs.size() > 1 ? other + " and the repair" : ofRepairs.contains(true) ? "repair" : other;
+        String rows = tables.stream().anyMatch(table -> table.rows() == AsideTable.UNKNOWN)
                 ? "their rows"
-                : Amounts.count(own.stream().mapToLong(AsideTable::rows).sum(), "row");
-        return "This deletes " + rows + " for good. The " + (ofRepairs ? "repair" : "restore")
-                + " that set them aside can no longer be undone.";
+                : Amounts.count(tables.stream().mapToLong(AsideTable::rows).sum(), "row");
+        return switch (content) {
+            case REPLACED ->
+                "This deletes " + rows + " for good. The " + change + " that set them aside can no longer be undone.";
+            case STAGED ->
+                "This deletes what an unfinished restore has staged, so that restore must begin again. No live table changes.";
+            case APPENDED ->
+                (ofRepairs.contains(true) ? "The rows that were put back" : "The appended rows")
+                        + " stay in the live table, and the " + change + " can no longer be undone.";
+        };
     }
 
     private Noted<Step> dropping(AsideTable table) {

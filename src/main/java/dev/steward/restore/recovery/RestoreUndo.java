@@ -95,6 +95,15 @@ public final class RestoreUndo {
     }
 
     private Plan plan() {
+        // The remark of such a step says that the column has stayed.
+        if (entry.steps().stream()
+                .anyMatch(step -> step.facts() instanceof PreparationFacts.DropColumn
+                        && step.isDone()
+                        && step.remark().isEmpty())) {
+            throw new Refusal(
+                    "This undo has dropped a column, so it cannot be taken back.",
+                    "To get the column back, repair it again.");
+        }
         attempts.forEach(this::continueWith);
         attempts.forEach(attempt -> steps.addAll(halfway.discarding(attempt, any -> true)));
         for (int index = entry.steps().size() - 1; index >= 0; index--) {
@@ -208,7 +217,11 @@ public final class RestoreUndo {
         public void dropColumn(ObjectFacts.AddColumn facts) {
             FoundTable.by(known(facts.uuid()), session)
                     .filter(table -> Rows.storedColumns(table.definition()).contains(facts.column()))
-                    .ifPresent(table -> steps.add(new DropEmptyColumn(table, facts.column())));
+                    .ifPresent(table -> {
+                        steps.add(new DropEmptyColumn(table, facts.column()));
+                        notes.add(Note.info("The column " + facts.column() + " is dropped from " + table.name()
+                                + " again, unless newer rows have values in it."));
+                    });
         }
 
         @Override

@@ -29,8 +29,8 @@ record BackupForm(
         Set<Permission> permissions,
         boolean incremental,
         ClusterForm.Typed cluster) {
-    static BackupForm fresh(RepositoryConfig config) {
-        return new BackupForm(config, "", null, null, true, Set.of(), false, ClusterForm.Typed.NOTHING);
+    static BackupForm fresh(RepositoryConfig config, boolean incremental) {
+        return new BackupForm(config, "", null, null, true, Set.of(), incremental, ClusterForm.Typed.NOTHING);
     }
 
     static BackupForm of(RepositoryConfig config, Set<ObjectId> tables, @Nullable Set<ObjectId> withRows) {

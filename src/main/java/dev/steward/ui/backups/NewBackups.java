@@ -7,6 +7,7 @@ import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
 import dev.steward.backup.InterruptedBackup;
 import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.failure.Action;
 import dev.steward.job.Work;
 import dev.steward.ui.dialog.ReportViewModel;
@@ -37,7 +38,7 @@ final class NewBackups extends ConnectedModel {
     }
 
     void ask() {
-        ask(unfinished != null ? unfinished : BackupForm.fresh(page.config()));
+        ask(unfinished != null ? unfinished : proposal());
     }
 
     void ask(BackupForm form) {
@@ -51,6 +52,26 @@ final class NewBackups extends ConnectedModel {
                 page.config(),
                 () -> InterruptedBackup.requestFor(interrupted, repository),
                 RemedyOffers.NONE);
+    }
+
+    /** It goes on like the newest backup. The folder of the server's own backups may be open, but it is no place for Steward's. */
+    private BackupForm proposal() {
+        List<BackupInfo> listed = page.all().get().orElse(List.of());
+        if (!listed.isEmpty()
+                && listed.stream().allMatch(backup -> backup.format().equals("native"))
+                && !page.repositories().currentIsSaved().getValue()) {
+            return BackupForm.fresh(
+                    page.repositories().offered().getValue().stream()
+                            .map(Named::place)
+                            .findFirst()
+                            .orElse(RepositoryConfig.at("")),
+                    false);
+        }
+        Optional<BackupInfo> newest =
+                listed.stream().filter(BackupInfo::isStewards).findFirst();
+        return BackupForm.fresh(
+                page.config(),
+                newest.filter(backup -> backup.traits().incremental()).isPresent());
     }
 
     private void make(BackupForm form, BackupRequest request) {

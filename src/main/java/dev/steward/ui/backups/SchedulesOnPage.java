@@ -16,7 +16,7 @@ record SchedulesOnPage(ScreenContext context, RepositoryContext access, BackupsV
     @Override
     public void choose(@Nullable ScheduledBackup earlier, Consumer<BackupChoice> chosen) {
         if (earlier == null) {
-            ask(BackupForm.fresh(page.config()), null, chosen);
+            ask(BackupForm.fresh(page.config(), false), null, chosen);
             return;
         }
         Consumer<RepositoryConfig> ask = config -> ask(BackupForm.of(config, earlier), earlier, chosen);

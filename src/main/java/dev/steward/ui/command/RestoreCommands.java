@@ -3,6 +3,8 @@ package dev.steward.ui.command;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
 import dev.steward.repair.CompareRequest;
 import dev.steward.repair.RepairOptions;
 import dev.steward.restore.request.Permission;
@@ -20,7 +22,8 @@ import java.util.Set;
 public final class RestoreCommands {
     private RestoreCommands() {}
 
-    public static Command restore(BackupSource source, RestoreRequest request, int shard) {
+    /** The wizard always allows an incomplete backup, because its plan then has a risk to tick. A command has no such tick. */
+    public static Command restore(BackupSource source, RestoreRequest request, int shard, Plan plan) {
         Command command = objects(Command.of("restore").from(source), request)
                 .each("--exclude", sorted(request.excluded()))
                 .each("--as", request.renaming().tables().values())
@@ -41,11 +44,16 @@ public final class RestoreCommands {
         if (!request.secrets().isEmpty()) {
             command.optionFrom("--secrets", "SECRETS_FILE");
         }
-        return with(BackupCommands.onEachNode(command, request.wholeCluster()), request.options());
+        boolean risky = plan.notes().stream().anyMatch(note -> note.level() == Note.Level.RISK);
+        RestoreOptions options = risky ? request.options() : without(Permission.INCOMPLETE_BACKUP, request.options());
+        return with(BackupCommands.onEachNode(command, request.wholeCluster()), options);
     }
 
+    /** A comparison loses nothing, so its command has no option to accept a loss. */
     public static Command compare(BackupSource source, CompareRequest request, int shard) {
-        return with(rows(Command.of("rows compare").from(source), request, shard), withoutLoss(request.options()));
+        return with(
+                rows(Command.of("rows compare").from(source), request, shard),
+                without(Permission.LOSS, request.options()));
     }
 
     public static Command repair(BackupSource source, CompareRequest request, int shard, RepairOptions options) {
@@ -142,8 +150,7 @@ public final class RestoreCommands {
                 : chosen;
     }
 
-    /** A comparison loses nothing, so its command has no such option. */
-    private static RestoreOptions withoutLoss(RestoreOptions options) {
+    private static RestoreOptions without(Permission unwanted, RestoreOptions options) {
         return new RestoreOptions(
                 options.schemaOnly(),
                 options.ifExists(),
@@ -151,7 +158,7 @@ public final class RestoreCommands {
                 options.ifExpired(),
                 options.ifPending(),
                 options.permissions().stream()
-                        .filter(permission -> permission != Permission.LOSS)
+                        .filter(permission -> permission != unwanted)
                         .collect(toSet()));
     }
 

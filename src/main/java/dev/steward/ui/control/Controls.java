@@ -86,6 +86,12 @@ public final class Controls {
         });
         ObservableList<T> checked = box.getCheckModel().getCheckedItems();
         checked.addListener((InvalidationListener) changed -> ticked.setValue(List.copyOf(checked)));
+        Observe.forLifeOf(box, ticked, wanted -> {
+            if (!wanted.equals(checked)) {
+                box.getCheckModel().clearChecks();
+                wanted.forEach(box.getCheckModel()::check);
+            }
+        });
     }
 
     /** One of several buttons of which one is always selected. A second click does not deselect it. */

@@ -20,7 +20,7 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Draws an {@link ObjectTree}. Left and Right fold a branch, and Space ticks. */
 public final class ObjectTable extends TableView<ObjectTree.Row> {
-    private final TableColumn<ObjectTree.Row, ObjectTree.Row> presence = column("", 124);
+    private final TableColumn<ObjectTree.Row, ObjectTree.Row> presence = column("", 140);
     private final boolean ticks;
 
     public ObjectTable(@NamedArg("ticks") boolean ticks, @NamedArg("compared") boolean compared) {

@@ -47,6 +47,7 @@ public final class Alerts extends ConnectedModel {
     private final PlanReviews reviews;
     private final List<Kind> kinds;
     private final Loadable<List<Alert>> alerts = loadable();
+    private Runnable afterChange = this::refresh;
 
     public Alerts(PlanReviews reviews, Kind... kinds) {
         super(reviews.context());
@@ -56,6 +57,11 @@ public final class Alerts extends ConnectedModel {
 
     public Loadable<List<Alert>> all() {
         return alerts;
+    }
+
+    /** For a page that has more to read again than these alerts. */
+    void afterChange(Runnable refreshing) {
+        afterChange = refreshing;
     }
 
     void refresh() {
@@ -104,7 +110,7 @@ public final class Alerts extends ConnectedModel {
                         Messages.of("tables.undropVerb"),
                         job -> Undrop.database(database, context.server(), job),
                         plan -> Command.of("undrop").option("--database", database),
-                        this::refresh));
+                        afterChange));
     }
 
     private Alert alertOn(DroppedTable table, Session session) {
@@ -114,7 +120,7 @@ public final class Alerts extends ConnectedModel {
         String text = ReplacedTables.successorOf(table, session)
                 .map(live -> Messages.of("emergencies.wasReplaced", live, time, name.table(), denial))
                 .orElseGet(() -> Messages.of("emergencies.wasDroppedServerCan", name, time, denial));
-        return undropping(text, Messages.of("emergencies.undrop"), () -> reviews.undrop(name, this::refresh));
+        return undropping(text, Messages.of("emergencies.undrop"), () -> reviews.undrop(name, afterChange));
     }
 
     /** With the end, because the alert stays on the screen while the time runs out. */
@@ -131,12 +137,12 @@ public final class Alerts extends ConnectedModel {
     }
 
     private Alert alertOn(JournalEntry entry) {
-        Runnable rollBack = () -> reviews.undo(entry, this::refresh);
+        Runnable rollBack = () -> reviews.undo(entry, afterChange);
         Runnable finish = () -> reviews.open(
                         Messages.of("emergencies.finishTitle"),
                         job -> UnfinishedWork.finish(entry, reviews.journal(), context.server(), job),
                         plan -> Command.of("recover", entry.id()),
-                        this::refresh)
+                        afterChange)
                 .offer(RemedyOffers.NONE.on(Action.UNDO_ENTRY, rollBack));
         return new Alert(
                 Messages.of("emergencies.thisWasLeftHalfway", entry.title(), entry.message())

@@ -66,6 +66,7 @@ public final class OverviewViewModel extends ConnectedModel implements Screen {
         this.navigate = navigate;
         this.alerts = alerts;
         this.tableAlerts = tableAlerts;
+        alerts.afterChange(this::refresh);
     }
 
     @Override

@@ -17,6 +17,7 @@ import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -26,6 +27,8 @@ import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.SplitPane;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
@@ -40,6 +43,9 @@ final class RepairView extends View<RepairViewModel> {
 
     @FXML
     private Label caption;
+
+    @FXML
+    private MenuButton otherBackups;
 
     @FXML
     private Field columnsField;
@@ -117,6 +123,13 @@ final class RepairView extends View<RepairViewModel> {
     protected void bindControls() {
         title.setText(model.title());
         caption.setText(model.caption());
+        Visibility.when(otherBackups, !model.otherBackups.isEmpty());
+        for (RemedyOffers.Offer other : model.otherBackups) {
+            var item = new MenuItem(other.label());
+            item.setMnemonicParsing(false);
+            item.setOnAction(event -> model.switchTo(other));
+            otherBackups.getItems().add(item);
+        }
         bindForm();
         comparing.offer(model::offers);
         comparing.follow(model.result);
@@ -214,11 +227,8 @@ final class RepairView extends View<RepairViewModel> {
                 .toList();
         List<String> dropped = result.droppedColumns();
         if (!dropped.isEmpty()) {
-            Button getBack = Controls.button(Messages.of("repair.getBack", Amounts.some(dropped)), () -> {
-                onlyColumns.getCheckModel().clearChecks();
-                dropped.forEach(onlyColumns.getCheckModel()::check);
-                model.compare();
-            });
+            Button getBack =
+                    Controls.button(Messages.of("repair.getBack", Amounts.some(dropped)), model::compareDroppedColumns);
             callouts.get(0).with(Controls.styled(getBack, "accent"));
         }
         return callouts;

@@ -50,6 +50,7 @@ public final class RepairViewModel extends ConnectedDialog {
 
     public record Samples(List<String> columns, List<Line> lines) {}
 
+    final List<RemedyOffers.Offer> otherBackups;
     final Loadable<ShownDiff> result;
     final Loadable<Samples> samples = loadable();
     final ObjectProperty<@Nullable Verdict> shown = new SimpleObjectProperty<>();
@@ -68,10 +69,12 @@ public final class RepairViewModel extends ConnectedDialog {
     private final BooleanProperty outdated = new SimpleBooleanProperty();
     private CompareRequest start;
 
-    RepairViewModel(RepairLauncher launcher, CompareRequest start, Runnable afterwards) {
+    RepairViewModel(
+            RepairLauncher launcher, CompareRequest start, List<RemedyOffers.Offer> otherBackups, Runnable afterwards) {
         super(launcher.reviews().context());
         this.launcher = launcher;
         this.start = start;
+        this.otherBackups = otherBackups;
         this.afterwards = afterwards;
         result = context.<ShownDiff>loadable().announcedAs(title());
         if (!isUndelete()) {
@@ -166,6 +169,16 @@ public final class RepairViewModel extends ConnectedDialog {
         });
     }
 
+    public void compareDroppedColumns() {
+        columns.set(result.get().map(ShownDiff::droppedColumns).orElse(List.of()));
+        compare();
+    }
+
+    public void switchTo(RemedyOffers.Offer otherBackup) {
+        dismiss();
+        otherBackup.action().run();
+    }
+
     public void saveCsv() {
         result.get()
                 .ifPresent(current -> context.saveFile(
@@ -182,6 +195,7 @@ public final class RepairViewModel extends ConnectedDialog {
     public RemedyOffers offers() {
         return RemedyOffers.NONE
                 .on(Action.ROW_KEY, () -> focus.send(Input.KEY))
+                .on(Action.DROPPED_COLUMNS, this::compareDroppedColumns)
                 .or(new RemedyOffers(choice -> start.options()
                         .with(choice.action())
                         .filter(next -> !next.equals(start.options()))

@@ -94,11 +94,8 @@ public final class RowChoice extends ConnectedModel {
     }
 
     public ObservableValue<String> extent() {
-        return tables.map(all -> all.size() == 1
-                ? all.get(0).extent()
-                : Messages.count("noun.table", all.size()) + ", "
-                        + Amounts.bytes(
-                                all.stream().mapToLong(BackupItem::bytes).sum()));
+        return chosen.flatMap(
+                some -> tables.map(all -> some.isEmpty() ? extentOf(all) : SavedPartition.sizeInWords(some)));
     }
 
     /** The partitions to choose from. Empty unless exactly one table is ticked, and it has several. */
@@ -120,5 +117,13 @@ public final class RowChoice extends ConnectedModel {
         return mode.get() == Mode.LEAVE
                 ? Set.of()
                 : chosen.get().stream().map(SavedPartition::partition).collect(toSet());
+    }
+
+    private static String extentOf(List<BackupItem> tables) {
+        return tables.size() == 1
+                ? tables.get(0).extent()
+                : Messages.count("noun.table", tables.size()) + ", "
+                        + Amounts.bytes(
+                                tables.stream().mapToLong(BackupItem::bytes).sum());
     }
 }

@@ -1,6 +1,7 @@
 package dev.steward.ui.tables;
 
 import dev.steward.activity.KillMutation;
+import dev.steward.activity.ListedTable;
 import dev.steward.activity.PartPlans;
 import dev.steward.activity.SavedTable;
 import dev.steward.activity.TableMutation;
@@ -13,6 +14,8 @@ import dev.steward.journal.Plan;
 import dev.steward.restore.compare.Presence;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
+import dev.steward.text.Times;
+import dev.steward.text.Words;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
@@ -37,9 +40,17 @@ record TableActions(RestoreWizard wizard, TableListing listing, Runnable afterwa
         return wizard.context();
     }
 
-    void repair(TableName table, SavedTable saved) {
-
-        opening(saved, saved::open, backup -> wizardOn(saved).repairing().repair(table, backup, afterwards));
+    void repair(ListedTable table, SavedTable saved) {
+        List<RemedyOffers.Offer> others = table.backups().stream()
+                .filter(other -> !other.equals(saved) && table.canBeRepairedFrom(other))
+                .map(other -> new RemedyOffers.Offer(
+                        Words.listed(Times.exact(other.time()), other.backup().name(), other.repositoryName()),
+                        () -> repair(table, other)))
+                .toList();
+        opening(
+                saved,
+                saved::open,
+                backup -> wizardOn(saved).repairing().repair(table.name(), backup, others, afterwards));
     }
 
     void restore(SavedTable saved) {

@@ -130,8 +130,7 @@ public final class TableDetailViewModel extends ConnectedModel {
 
     void repair() {
         selected()
-                .ifPresent(current ->
-                        current.backupToRepairFrom().ifPresent(saved -> actions.repair(current.name(), saved)));
+                .ifPresent(current -> current.backupToRepairFrom().ifPresent(saved -> actions.repair(current, saved)));
     }
 
     void restore() {

@@ -124,7 +124,6 @@ final class TableHistoryView extends View<TableHistoryViewModel> {
                                             ? Messages.of("tableHistory.fromMutation")
                                             : Messages.of("tableHistory.by", statement.user()),
                                     statement.masksRows() ? Messages.of("tableHistory.lightweight") : "",
-                                    statement.isStewards() ? Messages.of("tableHistory.stewards") : "",
                                     statement.failed() ? Messages.of("tableHistory.failed") : "")));
         }
         var saved = (TableHistory.Saved) event;

@@ -102,6 +102,9 @@ final class TableHistoryViewModel extends ConnectedModel implements TableTab {
 
     /** Without the name of the table's database, to leave room for what the statement did. */
     String summaryOf(Statement statement) {
+        if (statement.isStewards()) {
+            return Messages.of("tableHistory.stewards");
+        }
         String summary = statement.summary();
         if (table == null || !statement.targets().tables().equals(List.of(table.name()))) {
             return summary;
@@ -171,7 +174,7 @@ final class TableHistoryViewModel extends ConnectedModel implements TableTab {
     void repair() {
         SavedTable saved = backup().getValue();
         if (table != null && saved != null) {
-            actions.repair(table.name(), saved);
+            actions.repair(table, saved);
         }
     }
 
