@@ -3,7 +3,6 @@ package dev.steward.restore.compare;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.SavedRows;
-import dev.steward.archive.TableData;
 import dev.steward.backup.UnsavedData;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
@@ -210,7 +209,7 @@ public final class RowComparison {
     private List<Note> onUnsavedRows(Collection<RestoreItem> objects) {
         List<String> problems = objects.stream()
                 .filter(this::wantsRows)
-                .flatMap(object -> lackOf(object.source().table()).stream())
+                .flatMap(object -> request.lackOf(object.source().table()).stream())
                 .sorted()
                 .toList();
         if (!problems.isEmpty() && !options.allows(Permission.INCOMPLETE_BACKUP)) {
@@ -222,13 +221,6 @@ public final class RowComparison {
                             Action.EXCLUDE));
         }
         return problems.stream().map(Note::risk).toList();
-    }
-
-    private Optional<String> lackOf(TableName table) {
-        TableData data = request.backup().dataOf(table);
-        return data instanceof TableData.NoRows none && none.unsaved()
-                ? Optional.of("Backup " + request.backup().name() + " holds no rows of " + table + ". " + none.reason())
-                : data instanceof TableData.DataParts parts ? parts.lackedUpdatesOf(table) : Optional.empty();
     }
 
     /** Asked once for all tables, because the user's answer holds for them all. */

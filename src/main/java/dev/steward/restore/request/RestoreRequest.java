@@ -3,6 +3,7 @@ package dev.steward.restore.request;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.TableData;
 import dev.steward.clickhouse.ClusterChoice;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
@@ -144,5 +145,22 @@ public record RestoreRequest(
         RestoreOptions own = options.allowing(Permission.MERGED_SHARDS).allowing(Permission.CHOSEN_SHARD);
         return new RestoreRequest(
                 part, held, renaming, own, engines, OnCluster.NONE, secrets, heldPartitions, left, definer);
+    }
+
+    /** Whether the backup did not finish, or lacks a shard, or rows of the chosen tables. */
+    public boolean hasIncompleteBackup() {
+        return !backup.info().isComplete()
+                || backup.cluster().filter(saved -> !saved.missing().isEmpty()).isPresent()
+                || objects.stream()
+                        .filter(ObjectId::isTable)
+                        .anyMatch(id -> lackOf(id.table()).isPresent());
+    }
+
+    /** A sentence on the rows or updates of the table that the backup lacks. */
+    public Optional<String> lackOf(TableName table) {
+        TableData data = backup.dataOf(table);
+        return data instanceof TableData.NoRows none && none.unsaved()
+                ? Optional.of("Backup " + backup.name() + " holds no rows of " + table + ". " + none.reason())
+                : data instanceof TableData.DataParts parts ? parts.lackedUpdatesOf(table) : Optional.empty();
     }
 }

@@ -3,8 +3,6 @@ package dev.steward.ui.command;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
-import dev.steward.journal.Note;
-import dev.steward.journal.Plan;
 import dev.steward.repair.CompareRequest;
 import dev.steward.repair.RepairOptions;
 import dev.steward.restore.request.Permission;
@@ -23,7 +21,7 @@ public final class RestoreCommands {
     private RestoreCommands() {}
 
     /** The wizard always allows an incomplete backup, because its plan then has a risk to tick. A command has no such tick. */
-    public static Command restore(BackupSource source, RestoreRequest request, int shard, Plan plan) {
+    public static Command restore(BackupSource source, RestoreRequest request, int shard) {
         Command command = objects(Command.of("restore").from(source), request)
                 .each("--exclude", sorted(request.excluded()))
                 .each("--as", request.renaming().tables().values())
@@ -44,8 +42,9 @@ public final class RestoreCommands {
         if (!request.secrets().isEmpty()) {
             command.optionFrom("--secrets", "SECRETS_FILE");
         }
-        boolean risky = plan.notes().stream().anyMatch(note -> note.level() == Note.Level.RISK);
-        RestoreOptions options = risky ? request.options() : without(Permission.INCOMPLETE_BACKUP, request.options());
+        RestoreOptions options = request.hasIncompleteBackup()
+                ? request.options()
+                : without(Permission.INCOMPLETE_BACKUP, request.options());
         return with(BackupCommands.onEachNode(command, request.wholeCluster()), options);
     }
 

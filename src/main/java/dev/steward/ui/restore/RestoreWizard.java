@@ -68,7 +68,7 @@ public record RestoreWizard(PlanReviews reviews, Planner planner, Repairs repair
                     planned.set(made);
                     return planner.plan(made, context().connection(), job);
                 },
-                plan -> RestoreCommands.restore(reviews.source(), requireNonNull(planned.get()), shard, plan),
+                plan -> RestoreCommands.restore(reviews.source(), requireNonNull(planned.get()), shard),
                 afterwards);
         PipelineFollowUp.addTo(
                 review,
