@@ -190,11 +190,16 @@ abstract class WindowCase {
             scrollTo(node);
             scene.addEventFilter(MouseEvent.ANY, guard);
         });
-        // At once: the robot would draw a frame for each step of the way.
-        robot.robotContext().getMouseRobot().move(Fx.get(() -> robot.point(node).query()));
-        robot.clickOn();
+        // A list may have drawn its rows anew meanwhile.
+        Point2D place =
+                Fx.get(() -> node.getScene() == null ? null : robot.point(node).query());
+        if (place != null) {
+            // At once: the robot would draw a frame for each step of the way.
+            robot.robotContext().getMouseRobot().move(place);
+            robot.clickOn();
+        }
         Fx.run(() -> scene.removeEventFilter(MouseEvent.ANY, guard));
-        return !missed.get();
+        return place != null && !missed.get();
     }
 
     private static void scrollTo(Node node) {
