@@ -77,7 +77,7 @@ public record SavedTable(
      * East of Greenwich, the time of its file limits the error.
      */
     SavedTable madeAt(Duration utcOffset) {
-        return !utcOffset.isNegative() || !backup.format().equals("native")
+        return !utcOffset.isNegative() || !backup.isNative()
                 ? this
                 : new SavedTable(repositoryName, repository, backup, item, uuid, on, held, utcOffset.negated());
     }

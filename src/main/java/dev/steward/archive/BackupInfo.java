@@ -120,6 +120,11 @@ public record BackupInfo(
         return origin.isSteward();
     }
 
+    /** Whether ClickHouse's own BACKUP has written it. */
+    public boolean isNative() {
+        return format().equals("native");
+    }
+
     /** The program that wrote it, if that was not Steward. */
     public String tool() {
         return switch (format) {

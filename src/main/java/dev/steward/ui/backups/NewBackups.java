@@ -58,7 +58,7 @@ final class NewBackups extends ConnectedModel {
     private BackupForm proposal() {
         List<BackupInfo> listed = page.all().get().orElse(List.of());
         if (!listed.isEmpty()
-                && listed.stream().allMatch(backup -> backup.format().equals("native"))
+                && listed.stream().allMatch(BackupInfo::isNative)
                 && !page.repositories().currentIsSaved().getValue()) {
             return BackupForm.fresh(
                     page.repositories().offered().getValue().stream()

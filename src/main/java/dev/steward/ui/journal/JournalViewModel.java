@@ -106,13 +106,10 @@ public final class JournalViewModel extends ConnectedModel implements Screen {
     private void narrow() {
         Predicate<String> wanted = IdFilter.search(filter.get());
         // Otherwise Undo would keep pointing at an old entry while newer changes are made.
-        boolean followsNewest = entries.selected().isEmpty() || entries.selectedIndices()[0] == 0;
-        entries.setRows(contents.get().map(Journal.Contents::listed).orElse(List.of()).stream()
+        entries.setRowsFollowingNewest(contents.get().map(Journal.Contents::listed).orElse(List.of()).stream()
                 .filter(entry ->
                         wanted.test(entry.title() + " " + entry.origin().address() + " " + entry.id()))
                 .toList());
-        if (followsNewest || entries.selected().isEmpty()) {
-            entries.selectFirst(entry -> true);
-        }
+        entries.selectSomething();
     }
 }

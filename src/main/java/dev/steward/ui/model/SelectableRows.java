@@ -61,6 +61,15 @@ public final class SelectableRows<T> {
         show(arranger().apply(requireNonNullElse(next, List.of())));
     }
 
+    /** For a list with the newest row first. A selection on that row moves on to a newer one. */
+    public void setRowsFollowingNewest(List<T> next) {
+        boolean follows = selected().isEmpty() || indices[0] == 0;
+        setRows(next);
+        if (follows) {
+            selectFirst(row -> true);
+        }
+    }
+
     /** The function that this returns may run in the background, because finding 100,000 selected rows again is slow. */
     public Function<List<T>, Arrangement<T>> arranger() {
         List<T> chosen = selection.get();

@@ -28,7 +28,6 @@ import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
-import javafx.scene.control.MenuItem;
 import javafx.scene.control.SplitPane;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
@@ -125,10 +124,7 @@ final class RepairView extends View<RepairViewModel> {
         caption.setText(model.caption());
         Visibility.when(otherBackups, !model.otherBackups.isEmpty());
         for (RemedyOffers.Offer other : model.otherBackups) {
-            var item = new MenuItem(other.label());
-            item.setMnemonicParsing(false);
-            item.setOnAction(event -> model.switchTo(other));
-            otherBackups.getItems().add(item);
+            otherBackups.getItems().add(Controls.menuItem(other.label(), () -> model.switchTo(other)));
         }
         bindForm();
         comparing.offer(model::offers);

@@ -205,14 +205,10 @@ final class TableHistoryViewModel extends ConnectedModel implements TableTab {
 
     private void showEvents() {
         Statements read = statements.get().orElse(null);
-        boolean followsNewest = events.selected().isEmpty() || events.selectedIndices()[0] == 0;
-        events.setRows(
+        events.setRowsFollowingNewest(
                 table == null || read == null
                         ? List.of()
                         : TableHistory.of(table, read.all()).events());
-        if (followsNewest) {
-            events.selectFirst(event -> true);
-        }
     }
 
     private static Map<SavedTable, Long> count(List<SavedTable> backups, Map<SavedTable, Long> known, Job job) {
