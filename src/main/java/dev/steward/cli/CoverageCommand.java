@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.activity.SavedTable;
 import dev.steward.archive.BackupInfo;
+import dev.steward.archive.NamedRepository;
+import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
-import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.profile.TypedPath;
@@ -13,20 +14,18 @@ import dev.steward.protect.coverage.CoverageCheck;
 import dev.steward.protect.coverage.CoverageReport;
 import dev.steward.protect.coverage.PrometheusText;
 import dev.steward.protect.coverage.TableCoverage;
-import dev.steward.protect.schedule.ScheduledBackup;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
-import dev.steward.workbench.Workbench;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -147,52 +146,14 @@ final class CoverageCommand implements Runnable {
                 () -> (dryRun ? "Would mark " : "Marked ") + Amounts.some(tables) + mark);
     }
 
-    private List<CoverageCheck.Source> sources() {
-        if (locations.isEmpty() && invocation.options().repository.config == null) {
-            return knownSources();
-        }
-        return (locations.isEmpty() ? Stream.of("") : locations.stream().distinct())
-                .map(this::sourceAt)
-                .toList();
-    }
-
-    /** The saved repositories, those of this connection's schedules, and the sandbox's. */
-    private List<CoverageCheck.Source> knownSources() {
-        Workbench workbench = invocation.workbench();
-        var sources = new ArrayList<CoverageCheck.Source>();
-        for (SavedRepositories.Named saved : workbench.places().list()) {
-            String location = ScheduledBackup.SAVED + saved.name();
-            sources.add(sourceOf(location, saved, invocation.repositoryConfig(location)));
-        }
-        workbench.schedules().statuses().stream()
-                .filter(status -> status.schedule().isOf(invocation.connection().profile()))
-                .flatMap(status -> CoverageCheck.repositoryOf(status).stream())
-                .forEach(named -> sources.add(sourceOf(named.name(), named, named.place())));
-        if (invocation.options().sandbox) {
-            sources.add(sourceAt(workbench.sandbox().backups().toString()));
-        }
+    private List<NamedRepository> sources() {
+        BiFunction<RepositoryConfig, Map<String, String>, Repository> opening =
+                (config, variables) -> bases.addTo(invocation.repository(config, variables), invocation);
+        List<NamedRepository> sources = new SearchedRepositories(invocation, opening).at(locations);
         if (sources.isEmpty()) {
             throw new BadInput("No repository was named, and none is saved.", HELP);
         }
         return sources;
-    }
-
-    private CoverageCheck.Source sourceOf(String name, SavedRepositories.Named known, RepositoryConfig config) {
-        Workbench workbench = invocation.workbench();
-        return new CoverageCheck.Source(name, () -> {
-            Map<String, String> variables =
-                    workbench.schedules().environmentFor(known.place(), workbench.places(), workbench.environment());
-            return bases.addTo(invocation.repository(config, variables), invocation);
-        });
-    }
-
-    private CoverageCheck.Source sourceAt(String location) {
-        RepositoryConfig config = invocation.repositoryConfig(location);
-        // A location may hold a password by mistake.
-        String name = location.isEmpty()
-                ? String.valueOf(config.chBackupConfig())
-                : location.replaceFirst("(://[^/:@]*):[^/]*@", "$1@");
-        return new CoverageCheck.Source(name, () -> bases.addTo(invocation.repository(config), invocation));
     }
 
     private static Duration durationOf(String text) {

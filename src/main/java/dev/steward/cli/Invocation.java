@@ -115,8 +115,11 @@ final class Invocation implements AutoCloseable {
     }
 
     Repository repository(RepositoryConfig config, Map<String, String> environment) {
-        var password = new Secret(environment().getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, ""));
-        return questions().open(config, environment).withArchivePassword(password);
+        return withArchivePassword(questions().open(config, environment));
+    }
+
+    Repository repositoryWithoutAsking(RepositoryConfig config, Map<String, String> environment) {
+        return withArchivePassword(config.open(environment, job));
     }
 
     RepositoryConfig repositoryConfig(String location) {
@@ -178,5 +181,10 @@ final class Invocation implements AutoCloseable {
             connection.close();
         }
         workbench.sandbox().close(job);
+    }
+
+    private Repository withArchivePassword(Repository repository) {
+        return repository.withArchivePassword(
+                new Secret(environment().getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, "")));
     }
 }

@@ -61,6 +61,8 @@ final class RemedyText {
             case ACCOUNTS_ONLY -> "--access-only";
             case OVERWRITE_ACCOUNTS -> "--overwrite-accounts";
             case DROPPED_COLUMNS -> "--column C";
+            case VIEWS_FROM -> "--views-from REPO";
+            case WITHOUT_VIEWS -> "--without-views";
             case FORCE -> "--force";
             case RESUME_BACKUP -> "--name " + choice.target();
             case PLAIN_SECRETS -> "--plain-secrets";

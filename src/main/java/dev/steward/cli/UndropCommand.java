@@ -5,6 +5,7 @@ import dev.steward.restore.undrop.DroppedTable;
 import dev.steward.restore.undrop.Undrop;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,6 +27,24 @@ final class UndropCommand implements Runnable {
     @Nullable
     String database;
 
+    @Option(
+            names = "--views-from",
+            paramLabel = "REPO",
+            description =
+                    "Look for the tables' materialized views in this repository. Repeatable. Default: the saved repositories, and those of schedules.")
+    List<String> viewsFrom = new ArrayList<>();
+
+    @Option(
+            names = "--without-views",
+            description =
+                    "Bring back only the tables. Their materialized views miss all inserts until you create them again.")
+    boolean withoutViews;
+
+    @Option(
+            names = "--accept-loss",
+            description = "Go ahead even if some materialized views cannot come back, as the refusal describes.")
+    boolean acceptLoss;
+
     private final Invocation invocation;
     private final Output output;
 
@@ -39,13 +58,24 @@ final class UndropCommand implements Runnable {
         if (table != null && database != null) {
             throw new BadInput("Give either a table or --database.", "See steward undrop --help.");
         }
+        if (withoutViews && !viewsFrom.isEmpty()) {
+            throw new BadInput("Give either --views-from or --without-views.", "See steward undrop --help.");
+        }
         if (database != null) {
-            invocation.carryOut(Undrop.database(database, invocation.server(), invocation.job()));
+            invocation.carryOut(undrop().database(database, invocation.server(), invocation.job())
+                    .plan());
         } else if (table != null) {
-            invocation.carryOut(Undrop.table(TableName.parse(table), invocation.server(), invocation.job()));
+            invocation.carryOut(undrop().table(TableName.parse(table), invocation.server(), invocation.job())
+                    .plan());
         } else {
             list();
         }
+    }
+
+    /** The repositories are searched in the background, so opening them asks no questions. */
+    private Undrop undrop() {
+        var searched = new SearchedRepositories(invocation, invocation::repositoryWithoutAsking);
+        return new Undrop(invocation.workbench().journal(), withoutViews ? List.of() : searched.at(viewsFrom), withoutViews || acceptLoss);
     }
 
     private void list() {

@@ -34,6 +34,8 @@ public enum Action {
     ACCOUNTS_ONLY("Restore only the accounts"),
     OVERWRITE_ACCOUNTS("Overwrite the accounts that differ"),
     DROPPED_COLUMNS("Get the dropped columns back"),
+    VIEWS_FROM("Take the views from another repository"),
+    WITHOUT_VIEWS("Undrop without the views"),
     FORCE("Go ahead anyway"),
     // Options of a backup or a repository.
     RESUME_BACKUP("Resume the backup"),

@@ -103,25 +103,4 @@ class RowCommandsTest extends CliCase {
         connected("undrop", "--database", database, "--yes").exits(0);
         assertThat(scratch.tablesIn(database)).containsExactly("other");
     }
-
-    @Test
-    void theUndropOfADatabaseNamesTheViewsThatNowMissInserts() {
-        scratch.runIn(
-                database,
-                "CREATE TABLE $db.events (n UInt8) ENGINE = MergeTree ORDER BY n",
-                "CREATE TABLE $db.seen AS $db.events",
-                "CREATE MATERIALIZED VIEW $db.retired TO $db.seen AS SELECT n FROM $db.events",
-                "CREATE MATERIALIZED VIEW $db.`my view` TO $db.seen AS SELECT n FROM $db.events",
-                "INSERT INTO $db.events VALUES (1)",
-                "DROP VIEW $db.retired",
-                "INSERT INTO $db.events VALUES (2)",
-                "DROP DATABASE $db SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0",
-                "SYSTEM FLUSH LOGS");
-
-        assertThat(connected("undrop", "--database", database, "--yes").exits(1).err())
-                .contains("are still missing: " + database + ".`my view`.")
-                .doesNotContain("retired");
-
-        assertThat(scratch.tablesIn(database)).contains("events", "seen");
-    }
 }

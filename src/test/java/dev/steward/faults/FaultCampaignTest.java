@@ -46,6 +46,7 @@ class FaultCampaignTest {
                             new Restoring(Source.CLUSTER, Restoring.APPEND, false),
                             new RestoringDatabase(Source.OWN),
                             new RestoringDatabase(Source.SERVER),
+                            new UndroppingDatabase(),
                             new Repairing(Source.NATIVE, Repairing.MISSING, false),
                             new Repairing(Source.OWN, Repairing.MASKED, false)),
                     undoable(false),

@@ -228,9 +228,17 @@ class GrownSchemaTest extends RowCase {
         IntStream.range(0, 6).forEach(n -> run(TABLE.replace(".t ", ".t" + n + " ")));
         run("DROP DATABASE $db");
 
-        apply(Undrop.table(new TableName(database, "t0"), server, Job.unwatched()), server);
+        apply(
+                new Undrop(journal(), List.of(), false)
+                        .table(new TableName(database, "t0"), server, Job.unwatched())
+                        .plan(),
+                server);
         run("DROP DATABASE $db");
-        apply(Undrop.database(database, server, Job.unwatched()), server);
+        apply(
+                new Undrop(journal(), List.of(), false)
+                        .database(database, server, Job.unwatched())
+                        .plan(),
+                server);
 
         assertThat(value("SELECT count() FROM merge('$db', '')")).isEqualTo("(6)");
         assertThat(scratch.tablesIn(database)).hasSize(6);

@@ -166,7 +166,11 @@ class RestoreTest extends DatabaseCase {
 
         assertThat(notesOf(plan(server, backup, database, "t"))).contains("can still bring " + database + ".t back");
 
-        apply(Undrop.table(new TableName(database, "t"), server, Job.unwatched()), server);
+        apply(
+                new Undrop(journal(), List.of(), false)
+                        .table(new TableName(database, "t"), server, Job.unwatched())
+                        .plan(),
+                server);
         assertThat(scratch.column("SELECT a AS v FROM ?", new TableName(database, "t")))
                 .containsExactly("7");
     }

@@ -3,9 +3,12 @@ package dev.steward.ui;
 import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.app.Wiring;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
 import dev.steward.failure.Action;
@@ -133,6 +136,42 @@ class RestoreWindowTest extends WindowCase {
         see("read the result back");
 
         assertThat(scratch.tablesIn(database)).hasSize(6);
+    }
+
+    @Test
+    void anUndropBringsTheViewsBackFromABackupUnlessTheyAreLeftOut() throws Exception {
+        String database = scratch.database();
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.events (n UInt8) ENGINE = MergeTree ORDER BY n",
+                "CREATE MATERIALIZED VIEW $db.totals ENGINE = MergeTree ORDER BY n AS SELECT n FROM $db.events");
+        backUpAsNightly(database);
+        Wiring.workbench(TestServers.environment(home), Clock.systemUTC())
+                .places()
+                .save(new SavedRepositories.Named("backups", RepositoryConfig.at(picked.toString())), Job.unwatched());
+        scratch.runIn(
+                database,
+                "INSERT INTO $db.events VALUES (1)",
+                "DROP DATABASE $db SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0",
+                "SYSTEM FLUSH LOGS");
+        open(new Destination.Remote(TestServers.main(), scratch.meltano()));
+
+        click("Undrop all…");
+        click(Action.WITHOUT_VIEWS.label() + "…");
+        see("would miss all inserts");
+        screenshot("undrop-without-views");
+        assertThat(copiedCommand()).contains("--without-views");
+        click("#dismiss");
+        click("Undrop all…");
+        see("So that no materialized view misses an insert");
+        usable("#apply");
+        screenshot("undrop-views");
+        click("#apply");
+        see("read the result back");
+        scratch.runIn(database, "INSERT INTO $db.events VALUES (2)");
+
+        assertThat(scratch.column("SELECT n AS v FROM ?", new TableName(database, "totals")))
+                .containsExactlyInAnyOrder("1", "2");
     }
 
     @Test

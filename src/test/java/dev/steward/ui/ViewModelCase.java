@@ -29,6 +29,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeoutException;
@@ -80,7 +81,7 @@ abstract class ViewModelCase implements Dialogs {
     }
 
     PlanReviews reviews(ScreenContext context) {
-        return new PlanReviews(context, workbench.plans(), workbench.undo(), workbench.history());
+        return new PlanReviews(context, workbench.plans(), workbench.undo(), workbench.history(), Map::of);
     }
 
     Pasted pasted() {

@@ -7,6 +7,7 @@ import dev.steward.activity.SavedTable;
 import dev.steward.activity.ServerIdentity;
 import dev.steward.activity.UnreadBackups;
 import dev.steward.archive.BackupInfo;
+import dev.steward.archive.NamedRepository;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Session;
@@ -31,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Answers which live tables could not be got back from a backup. It only reads. */
@@ -41,9 +41,6 @@ public record CoverageCheck(CheckLog checks, Exemptions exemptions, Journal jour
 
     /** How far the time of a listed backup can be from the time that it counts with, because of a time zone. */
     private static final Duration ZONES = Duration.ofDays(1);
-
-    /** A repository under the user's name for it. Opening it may fail. */
-    public record Source(String name, Supplier<Repository> opening) {}
 
     /** The report, and the repositories of which nothing could be read. */
     public record Result(CoverageReport report, List<UnreadBackups> failedRepositories) {
@@ -65,7 +62,11 @@ public record CoverageCheck(CheckLog checks, Exemptions exemptions, Journal jour
 
     /** Reads the repositories. Old backups are opened only if the recent ones leave a table unprotected. With no databases, it takes all. */
     public Result run(
-            List<Source> sources, List<String> databases, Duration maxAge, StateTables meltano, Session session) {
+            List<NamedRepository> sources,
+            List<String> databases,
+            Duration maxAge,
+            StateTables meltano,
+            Session session) {
         var schema = new LiveSchema(session);
         for (String name : databases) {
             if (schema.database(name).isEmpty()) {
@@ -75,19 +76,21 @@ public record CoverageCheck(CheckLog checks, Exemptions exemptions, Journal jour
         }
         LiveTables live = LiveTables.read(meltano, session);
 
-        var opened = new HashMap<Source, Repository>();
-        var read = new LinkedHashMap<Source, RepositoryTables>();
-        var failed = new LinkedHashMap<Source, UnreadBackups>();
+        var opened = new HashMap<NamedRepository, Repository>();
+        var read = new LinkedHashMap<NamedRepository, RepositoryTables>();
+        var failed = new LinkedHashMap<NamedRepository, UnreadBackups>();
         Function<Instant, CoverageReport> since = time -> {
-            for (Source source :
+            for (NamedRepository source :
                     sources.stream().filter(one -> !failed.containsKey(one)).toList()) {
                 try {
-                    Repository repository = opened.computeIfAbsent(source, absent -> source.opening.get());
+                    Repository repository = opened.computeIfAbsent(source, absent -> source.open(session.job()));
                     RepositoryTables earlier = read.get(source);
-                    read.put(source, RepositoryTables.readSince(time, source.name, repository, earlier, session.job()));
+                    read.put(
+                            source,
+                            RepositoryTables.readSince(time, source.name(), repository, earlier, session.job()));
                 } catch (Failure failure) {
                     session.job().throwIfCancelled();
-                    failed.put(source, UnreadBackups.ofRepository(source.name, failure));
+                    failed.put(source, UnreadBackups.ofRepository(source.name(), failure));
                 }
             }
             List<ListedTable> tables = live.with(read.values()).stream()

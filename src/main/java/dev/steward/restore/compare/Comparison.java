@@ -75,7 +75,7 @@ public final class Comparison {
     }
 
     /** @param rows what changes beside the definition */
-    static Change change(
+    public static Change change(
             ObjectId id, Change.Kind kind, @Nullable Definition before, @Nullable Definition after, List<String> rows) {
         boolean redefined = kind == Change.Kind.CHANGED && before != null && after != null;
         Supplier<Change.Sides> sides = () -> {

@@ -21,6 +21,7 @@ import dev.steward.restore.step.create.ReplaceGlobal;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
@@ -195,6 +196,7 @@ final class ObjectUndo {
             risks.add(ViewReplacer.gapIn(name));
         }
         leaving.add(name);
+        leaving.addAll(InnerTables.of(name, found.definition()));
         steps.addAll(List.of(aside, aside.detachStep()));
         risks.forEach(risk -> notes.add(Note.risk(risk)));
         return new Noted<>(steps, notes);

@@ -36,6 +36,7 @@ public final class Command {
     BackupSource source;
 
     int sourcePlace;
+    String sourceOption = "";
 
     @Nullable
     Command next;
@@ -74,6 +75,12 @@ public final class Command {
         source = repository;
         sourcePlace = arguments.size();
         return this;
+    }
+
+    /** The same, with REPO as the value of an option. */
+    public Command in(String option, BackupSource repository) {
+        sourceOption = option;
+        return in(repository);
     }
 
     /** Adds REPO and NAME. */

@@ -39,7 +39,12 @@ public record CommandWriter(Profiles profiles, SavedRepositories repositories, M
             Command access = Command.of("");
             var arguments = new ArrayList<>(each.arguments);
             if (each.source != null) {
-                arguments.add(each.sourcePlace, addRepository(each.source, access, job));
+                String location = addRepository(each.source, access, job);
+                if (each.sourceOption.isEmpty()) {
+                    arguments.add(each.sourcePlace, location);
+                } else {
+                    access.option(each.sourceOption, location);
+                }
             }
             if (each.connection != null) {
                 addConnection(each.connection, access);

@@ -106,11 +106,7 @@ public final class Alerts extends ConnectedModel {
                         ? Messages.of("emergencies.databaseWasDropped", database, count, time, listed, denial)
                         : Messages.of("emergencies.tablesWereDropped", database, count, time, listed, denial),
                 Messages.of("emergencies.undropAll"),
-                () -> reviews.open(
-                        Messages.of("tables.undropVerb"),
-                        job -> Undrop.database(database, context.server(), job),
-                        plan -> Command.of("undrop").option("--database", database),
-                        afterChange));
+                () -> reviews.undrop().database(database, afterChange));
     }
 
     private Alert alertOn(DroppedTable table, Session session) {
@@ -120,7 +116,8 @@ public final class Alerts extends ConnectedModel {
         String text = ReplacedTables.successorOf(table, session)
                 .map(live -> Messages.of("emergencies.wasReplaced", live, time, name.table(), denial))
                 .orElseGet(() -> Messages.of("emergencies.wasDroppedServerCan", name, time, denial));
-        return undropping(text, Messages.of("emergencies.undrop"), () -> reviews.undrop(name, afterChange));
+        return undropping(
+                text, Messages.of("emergencies.undrop"), () -> reviews.undrop().table(name, afterChange));
     }
 
     /** With the end, because the alert stays on the screen while the time runs out. */

@@ -1,5 +1,6 @@
 package dev.steward.ui.plan;
 
+import dev.steward.archive.NamedRepository;
 import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -8,13 +9,13 @@ import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
 import dev.steward.meltano.TableCreation;
 import dev.steward.meltano.history.StateHistory;
-import dev.steward.restore.undrop.Undrop;
-import dev.steward.sql.TableName;
 import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,19 +25,31 @@ public final class PlanReviews {
     private final PlanRunner runner;
     private final Undo undo;
     private final StateHistory history;
+    private final Supplier<Map<NamedRepository, BackupSource>> repositories;
     private final @Nullable BackupSource source;
 
-    public PlanReviews(ScreenContext context, PlanRunner runner, Undo undo, StateHistory history) {
-        this(context, runner, undo, history, null);
+    public PlanReviews(
+            ScreenContext context,
+            PlanRunner runner,
+            Undo undo,
+            StateHistory history,
+            Supplier<Map<NamedRepository, BackupSource>> repositories) {
+        this(context, runner, undo, history, repositories, null);
     }
 
     private PlanReviews(
-            ScreenContext context, PlanRunner runner, Undo undo, StateHistory history, @Nullable BackupSource source) {
+            ScreenContext context,
+            PlanRunner runner,
+            Undo undo,
+            StateHistory history,
+            Supplier<Map<NamedRepository, BackupSource>> repositories,
+            @Nullable BackupSource source) {
         this.source = source;
         this.context = context;
         this.runner = runner;
         this.undo = undo;
         this.history = history;
+        this.repositories = repositories;
     }
 
     public ScreenContext context() {
@@ -55,12 +68,12 @@ public final class PlanReviews {
 
     /** The same, for plans on another server. */
     public PlanReviews on(ScreenContext other) {
-        return new PlanReviews(other, runner, undo, history, source);
+        return new PlanReviews(other, runner, undo, history, repositories, source);
     }
 
     /** The same, for plans that take something out of this backup. */
     public PlanReviews from(BackupSource backup) {
-        return new PlanReviews(context, runner, undo, history, backup);
+        return new PlanReviews(context, runner, undo, history, repositories, backup);
     }
 
     /** The backup as a command names it. */
@@ -92,12 +105,8 @@ public final class PlanReviews {
         return open(verb, verb, planner, command, afterwards);
     }
 
-    public PlanViewModel undrop(TableName table, Runnable afterwards) {
-        return open(
-                Messages.of("tables.undropVerb"),
-                job -> Undrop.table(table, context.server(), job),
-                plan -> Command.of("undrop", table),
-                afterwards);
+    public UndropReviews undrop() {
+        return new UndropReviews(this, repositories.get());
     }
 
     public void createStateTables(Runnable afterwards) {

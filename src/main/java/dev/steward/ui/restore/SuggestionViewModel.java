@@ -66,7 +66,10 @@ public final class SuggestionViewModel extends ConnectedModel {
                     way.reason(),
                     Messages.of("emergencies.undrop"),
                     denial(Feature.UNDROP),
-                    () -> wizard.reviews().undrop(undrop.table(), afterwards).afterSuccess(closeWizard));
+                    () -> wizard.reviews()
+                            .undrop()
+                            .table(undrop.table(), afterwards)
+                            .afterSuccess(closeWizard));
         }
         if (way instanceof Suggestion.AppendRows append) {
             int partitions = append.request().partitions().size();

@@ -2,9 +2,11 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.steward.archive.NamedRepository;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.backups.RepositoryContext;
+import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.connect.ConnectionStatusViewModel;
 import dev.steward.ui.ingest.IngestViewModel;
@@ -50,7 +52,8 @@ public final class Workspace {
         this.connection = connection;
         var context = new ScreenContext(
                 connection, connecting.jobs(), connecting.dialogs(), workbench.clock(), this::tasksOn);
-        var reviews = new PlanReviews(context, workbench.plans(), workbench.undo(), workbench.history());
+        var reviews =
+                new PlanReviews(context, workbench.plans(), workbench.undo(), workbench.history(), this::repositories);
 
         status = new ConnectionStatusViewModel(context.jobs(), connection.server(), shell::refresh);
         locks = new LocksViewModel(reviews);
@@ -150,6 +153,10 @@ public final class Workspace {
                 "workspace.clickhouse",
                 connection.server().info().release(),
                 connection.server().info().user());
+    }
+
+    private Map<NamedRepository, BackupSource> repositories() {
+        return listing.searchedRepositories();
     }
 
     /** The screens need the tasks, and the tasks need some of the screens. */

@@ -126,12 +126,16 @@ final class RepositoryReadings {
     }
 
     /** For any thread. */
-    RepositoryTables read(Named named, Job job) {
+    Repository open(Named named, Job job) {
         Map<String, String> environment = repositories.environmentFor(named.place());
-        Repository repository = named.place()
+        return named.place()
                 .open(environment, job)
                 .withArchivePassword(new Secret(environment.getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, "")));
-        RepositoryTables tables = RepositoryTables.read(named.name(), repository, latest.get(named), job);
+    }
+
+    /** For any thread. */
+    RepositoryTables read(Named named, Job job) {
+        RepositoryTables tables = RepositoryTables.read(named.name(), open(named, job), latest.get(named), job);
         latest.put(named, tables);
         return tables;
     }

@@ -72,7 +72,7 @@ record TableActions(RestoreWizard wizard, TableListing listing, Runnable afterwa
     }
 
     void undrop(TableName table) {
-        wizard.reviews().undrop(table, afterwards);
+        wizard.reviews().undrop().table(table, afterwards);
     }
 
     /** What could be lost is a risk in the plan, which the user must tick. */

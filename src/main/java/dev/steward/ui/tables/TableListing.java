@@ -1,12 +1,14 @@
 package dev.steward.ui.tables;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.activity.ListedTable;
 import dev.steward.activity.LiveTables;
 import dev.steward.activity.SavedTable;
 import dev.steward.archive.BackupInfo;
+import dev.steward.archive.NamedRepository;
 import dev.steward.backup.BackupItem;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
@@ -26,6 +28,7 @@ import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -139,6 +142,14 @@ public final class TableListing extends ConnectedModel {
     /** The table's backup, as a command names it. Empty if its repository has been forgotten since. */
     public Optional<BackupSource> sourceOf(SavedTable saved) {
         return repositories.sourceOf(saved);
+    }
+
+    /** Each with the way in which a command names it. */
+    public Map<NamedRepository, BackupSource> searchedRepositories() {
+        return repositories.all().stream()
+                .collect(toMap(
+                        named -> new NamedRepository(named.name(), job -> repositories.open(named, job)),
+                        named -> BackupSource.of(named.place())));
     }
 
     RepositoryReadings repositories() {
