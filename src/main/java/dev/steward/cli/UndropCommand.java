@@ -75,7 +75,10 @@ final class UndropCommand implements Runnable {
     /** The repositories are searched in the background, so opening them asks no questions. */
     private Undrop undrop() {
         var searched = new SearchedRepositories(invocation, invocation::repositoryWithoutAsking);
-        return new Undrop(invocation.workbench().journal(), withoutViews ? List.of() : searched.at(viewsFrom), withoutViews || acceptLoss);
+        return new Undrop(
+                invocation.workbench().journal(),
+                withoutViews ? List.of() : searched.at(viewsFrom),
+                withoutViews || acceptLoss);
     }
 
     private void list() {

@@ -184,6 +184,23 @@ class ServerVersionCheck extends CliCase {
     }
 
     @Test
+    void aDroppedDatabaseIsUndroppedWithItsViews() {
+        createTheRest();
+        backUp("b", "--rows");
+        run("DROP DATABASE $db");
+
+        ok("undrop", "--database", database, "--views-from", repository());
+
+        assertThat(scratch.tablesIn(database)).contains("daily", "counted");
+        List<String> totals =
+                List.of("(SELECT sumMerge(total) FROM $db.daily)", "(SELECT sum(orders) FROM $db.counted)");
+        List<Long> before = totals.stream().map(this::value).map(Long::valueOf).toList();
+        run("INSERT INTO $db.orders (id, total) VALUES (5000, 1)");
+        assertThat(totals.stream().map(this::value).map(Long::valueOf))
+                .containsExactly(before.get(0) + 1, before.get(1) + 1);
+    }
+
+    @Test
     void lostAndChangedRowsAreRepairedAndThatIsUndone() {
         String saved = digest("$db.orders");
         backUp("b", "--rows");

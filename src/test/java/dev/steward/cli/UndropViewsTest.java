@@ -1,20 +1,26 @@
 package dev.steward.cli;
 
-import dev.steward.journal.Journal;
-import java.util.Map;
-import dev.steward.sql.Sql;
 import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.archive.NamedRepository;
 import dev.steward.archive.Repository;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.job.Job;
+import dev.steward.journal.Journal;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
 import dev.steward.restore.undrop.Undrop;
+import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Writer;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -56,7 +62,7 @@ class UndropViewsTest extends CliCase {
         var acknowledged = new ArrayList<>(List.of(1L));
         var writer = new Writer(scratch.server(), "INSERT INTO " + database + ".events VALUES (?)", n -> n + 2);
         try (writer) {
-            assertThat(undrop("--database", database).exits(0).out()).contains("Done and checked");
+            assertThat(undrop("--database", database).exits(0).err()).contains("also has " + database + ".report,");
             int before = writer.acknowledged().size();
             eventually().until(() -> writer.acknowledged().size() > before);
         }
@@ -100,6 +106,7 @@ class UndropViewsTest extends CliCase {
     @Test
     void aTableWithoutFilesComesBackIfClientsInsertIntoIt() {
         run("DROP VIEW $db.`my view`", "INSERT INTO $db.events VALUES (2)", "INSERT INTO $db.passing VALUES (3, '')");
+        backUp("c", "--database", database);
         dropDatabase();
 
         undrop("--database", database, "--views-from", repository).exits(0);
@@ -135,7 +142,7 @@ class UndropViewsTest extends CliCase {
 
         assertThat(undrop("--database", database).exits(3).err())
                 .contains(
-                        database + ".`my view`: It is in no backup that was searched.",
+                        database + ".`my view` does not come back",
                         "only for another",
                         "--views-from",
                         "--accept-loss");
@@ -172,7 +179,7 @@ class UndropViewsTest extends CliCase {
         assertThat(undrop("--database", database, "--views-from", repository)
                         .exits(3)
                         .err())
-                .contains(database + ".onward was changed after backup b.")
+                .contains(database + ".onward does not come back", "It was changed after backup b,")
                 .doesNotContain("my view");
         undrop("--database", database, "--views-from", repository, "--accept-loss")
                 .exits(1);
@@ -183,26 +190,153 @@ class UndropViewsTest extends CliCase {
     }
 
     @Test
-    void aRetiredViewStaysDropped() {
-        run("DROP VIEW $db.`my view`", "INSERT INTO $db.events VALUES (2)");
-        dropDatabase();
+    void aViewThatHasMadeWayForAnotherStaysDropped() {
+        run(
+                "DROP VIEW $db.`my view`",
+                "CREATE MATERIALIZED VIEW $db.successor TO $db.passing AS SELECT n, '' AS name FROM $db.events",
+                "DROP TABLE $db.events" + DELAYED,
+                "SYSTEM FLUSH LOGS");
 
-        Result result =
-                undrop("--database", database, "--views-from", repository).exits(0);
+        assertThat(undrop(database + ".events", "--views-from", repository)
+                        .exits(0)
+                        .err())
+                .contains("and stays dropped");
+        run("INSERT INTO $db.events VALUES (2)");
 
-        assertThat(result.out() + result.err()).contains("stay dropped: " + database + ".`my view`");
-        assertThat(scratch.tablesIn(database)).contains("own").doesNotContain("my view");
+        assertThat(numbersIn("seen")).containsExactly(1L, 2L);
     }
 
     @Test
-    void aViewThatWasDroppedWithItsTableComesBackWithIt() {
-        run("DROP VIEW $db.`my view`", "DROP TABLE $db.events" + DELAYED, "SYSTEM FLUSH LOGS");
+    void aViewThatWasDroppedLongAgoStaysDropped() {
+        clock = Clock.offset(Clock.systemUTC(), Duration.ofMinutes(-90));
+        repository += "-earlier";
+        backUp("earlier", "--database", database);
+        run("SYSTEM FLUSH LOGS");
+        moveLogBackByAnHour();
+        run("DROP VIEW $db.`my view`", "INSERT INTO $db.events VALUES (2)", "SYSTEM FLUSH LOGS");
+        moveLogBackByAnHour();
+        dropDatabase();
 
-        undrop(database + ".events", "--views-from", repository).exits(0);
+        assertThat(undrop("--database", database, "--views-from", repository)
+                        .exits(0)
+                        .err())
+                .contains("and stays dropped");
+
+        assertThat(scratch.tablesIn(database)).contains("own").doesNotContain("my view");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE $db.passing MODIFY COLUMN name String DEFAULT 'none'",
+                "CREATE OR REPLACE DICTIONARY $db.named (n UInt64, name String) PRIMARY KEY n SOURCE(NULL()) LAYOUT(FLAT()) LIFETIME(0)",
+                "DROP VIEW $db.onward;CREATE MATERIALIZED VIEW IF NOT EXISTS $db.onward TO $db.seen AS SELECT n, 'other' AS name FROM $db.passing",
+                "CREATE MATERIALIZED VIEW $db.newer TO $db.seen AS SELECT n, 'other' AS name FROM $db.events"
+            })
+    void whatIsNewerThanTheBackupIsNoticedEvenIfNoInsertHasFollowed(String change) {
+        run(change.split(";"));
+        dropDatabase();
+
+        assertThat(undrop("--database", database, "--views-from", repository)
+                        .exits(3)
+                        .err())
+                .contains("does not come back");
+    }
+
+    @Test
+    void aDatabaseIsUndroppedASecondTimeAfterADeploymentThatChangedNothing() {
+        dropDatabase();
+        undrop("--database", database, "--views-from", repository).exits(0);
+        run("CREATE MATERIALIZED VIEW IF NOT EXISTS $db.onward TO $db.seen AS SELECT n, name FROM $db.passing");
+        dropDatabase();
+
+        undrop("--database", database, "--views-from", repository).exits(0);
+        run("INSERT INTO $db.events VALUES (2)");
+
+        assertThat(numbersIn("seen")).containsExactly(1L, 2L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TO $db.seen", "ENGINE = MergeTree ORDER BY n"})
+    void noFailedInsertIsStoredWhereTwoViewsJoinEachOthersSource(String target) {
+        database = scratch.database();
+        String view = "CREATE MATERIALIZED VIEW $db.%s_view " + target
+                + " AS SELECT n FROM $db.%1$s LEFT JOIN $db.%s AS other USING n";
+        Stream.of("a", "b", "seen")
+                .forEach(name -> run("CREATE TABLE $db." + name + " (n UInt64) ENGINE = MergeTree ORDER BY n"));
+        run(view.formatted("a", "b"), view.formatted("b", "a"));
+        backUp("c", "--database", database);
+        dropDatabase();
+        Plan plan = planWith(new NamedRepository("folder", job -> Repository.inFolder(Path.of(repository))))
+                .plan();
+
+        var acknowledged = new ArrayList<String>();
+        for (Step step : plan.steps()) {
+            step.apply(scratch.session());
+            Stream.of("a", "b")
+                    .filter(table -> ServerFailure.rejectionOf(() -> run("INSERT INTO $db." + table + " VALUES (1)"))
+                            .isEmpty())
+                    .forEach(acknowledged::add);
+        }
+
+        assertThat(List.of("a", "b"))
+                .allSatisfy(table -> assertThat(numbersIn(table))
+                        .hasSize(Collections.frequency(acknowledged, table))
+                        .isNotEmpty());
+    }
+
+    @Test
+    void aTableWhoseNameIsTakenIsNamedAndGetsItsViewsOnceTheNewTableIsRenamed() {
+        dropDatabase();
+        run("CREATE DATABASE $db", "CREATE TABLE $db.events (n UInt64) ENGINE = MergeTree ORDER BY n");
+
+        assertThat(undrop("--database", database, "--views-from", repository)
+                        .exits(1)
+                        .err())
+                .contains("new tables have their names: " + database + ".events.");
+        run("RENAME TABLE $db.events TO $db.newer");
+        undrop("--database", database, "--views-from", repository).exits(0);
         run("INSERT INTO $db.events VALUES (2)");
 
         assertThat(numbersIn("seen")).containsExactly(1L, 2L);
         assertThat(numbersIn("own")).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aViewWhoseSourceWasNeverGoneIsNamedAsHavingAGap() {
+        String other = scratch.database();
+        scratch.runIn(other, "CREATE TABLE $db.source (n UInt64) ENGINE = MergeTree ORDER BY n");
+        run(
+                "CREATE MATERIALIZED VIEW $db.across TO $db.seen AS SELECT n FROM " + other + ".source",
+                "INSERT INTO " + other + ".source VALUES (5)");
+        backUp("c", "--database", database);
+        dropDatabase();
+
+        assertThat(undrop("--database", database, "--views-from", repository)
+                        .exits(0)
+                        .err())
+                .contains(database + ".across has missed any inserts into " + other + ".source since the drop.");
+        run("INSERT INTO " + other + ".source VALUES (6)");
+
+        assertThat(numbersIn("seen")).containsExactly(1L, 5L, 6L);
+    }
+
+    @Test
+    void aViewThatWasDroppedWithItsTableComesBackWithIt() {
+        run(
+                "DROP VIEW $db.`my view`",
+                "INSERT INTO $db.events VALUES (2)",
+                "DROP TABLE $db.events" + DELAYED,
+                "SYSTEM FLUSH LOGS");
+
+        assertThat(undrop(database + ".events", "--views-from", repository)
+                        .exits(0)
+                        .err())
+                .contains("`my view` has missed any inserts");
+        run("INSERT INTO $db.events VALUES (3)");
+
+        assertThat(numbersIn("seen")).containsExactly(1L, 3L);
+        assertThat(numbersIn("own")).containsExactly(1L, 2L, 3L);
     }
 
     @Test
@@ -213,7 +347,7 @@ class UndropViewsTest extends CliCase {
         assertThat(undrop("--database", database, "--views-from", repository)
                         .exits(3)
                         .err())
-                .contains(database + ".onward: It needs " + database + ".seen, which has to be restored.");
+                .contains("It needs " + database + ".seen, which has to be restored.");
     }
 
     @Test
@@ -234,41 +368,50 @@ class UndropViewsTest extends CliCase {
         run("CREATE TABLE $db.idle (n UInt8) ENGINE = MergeTree ORDER BY n");
         dropDatabase();
 
-        assertThat(undrop("--database", database, "--views-from", repository + "-gone").exits(3).err())
+        assertThat(undrop("--database", database, "--views-from", repository + "-gone")
+                        .exits(3)
+                        .err())
                 .contains("cannot tell whether these tables had materialized views", "-gone was not searched");
         undrop("--database", database, "--views-from", repository).exits(0);
     }
 
     @Test
     void aViewThatNoLongerFitsItsSourceIsReportedAndKeepsItsRows() {
-        run("ALTER TABLE $db.events ADD COLUMN more UInt8", "CREATE MATERIALIZED VIEW $db.stale ENGINE = MergeTree ORDER BY more AS SELECT more FROM $db.events", "INSERT INTO $db.events VALUES (2, 2)");
+        run(
+                "ALTER TABLE $db.events ADD COLUMN more UInt8",
+                "CREATE MATERIALIZED VIEW $db.stale ENGINE = MergeTree ORDER BY more AS SELECT more FROM $db.events",
+                "INSERT INTO $db.events VALUES (2, 2)");
         backUp("c", "--database", database);
         // As on a server without a query log.
         scratch.session()
                 .preferring(Map.of("log_queries", "0"))
-                .execute(Sql.of("ALTER TABLE ? MODIFY QUERY SELECT toUInt8(n) AS more FROM ?", new TableName(database, "stale"), new TableName(database, "events")));
+                .execute(Sql.of(
+                        "ALTER TABLE ? MODIFY QUERY SELECT toUInt8(n) AS more FROM ?",
+                        new TableName(database, "stale"),
+                        new TableName(database, "events")));
         run("ALTER TABLE $db.events DROP COLUMN more");
         dropDatabase();
 
-        assertThat(undrop("--database", database, "--views-from", repository).exits(1).err())
+        assertThat(undrop("--database", database, "--views-from", repository)
+                        .exits(1)
+                        .err())
                 .contains(database + ".stale no longer fits its tables");
 
         assertThat(scratch.tablesIn(database)).contains("events", "stale");
-        assertThat(scratch.column("SELECT more AS v FROM ?", new TableName(database, "stale"))).containsExactly("2");
+        assertThat(scratch.column("SELECT more AS v FROM ?", new TableName(database, "stale")))
+                .containsExactly("2");
     }
 
     @Test
     void aRepositoryThatDoesNotAnswerDoesNotUseUpTheTimeForTheUndrop() {
         dropDatabase();
         var never = new CompletableFuture<Repository>();
-        List<NamedRepository> repositories = List.of(
-                new NamedRepository("silent", job -> never.join()),
-                new NamedRepository("folder", job -> Repository.inFolder(Path.of(repository))));
+        var folder = new NamedRepository("folder", job -> Repository.inFolder(Path.of(repository)));
 
-        Undrop.Planned planned = new Undrop(new Journal(home.resolve("journal"), clock), repositories, false).database(database, scratch.server(), Job.unwatched());
+        Undrop.Planned planned = planWith(new NamedRepository("silent", job -> never.join()), folder);
         never.cancel(true);
 
-        assertThat(planned.repository()).contains(repositories.get(1));
+        assertThat(planned.repository()).contains(folder);
         assertThat(planned.plan().notes()).anyMatch(note -> note.text().matches(".*silent.*took too long.*"));
     }
 
@@ -295,5 +438,16 @@ class UndropViewsTest extends CliCase {
 
     private void run(String... statements) {
         scratch.runIn(database, statements);
+    }
+
+    private Undrop.Planned planWith(NamedRepository... repositories) {
+        return new Undrop(new Journal(home.resolve("journal"), clock), List.of(repositories), false)
+                .database(database, scratch.server(), Job.unwatched());
+    }
+
+    private void moveLogBackByAnHour() {
+        scratch.run(
+                "ALTER TABLE system.query_log UPDATE event_time_microseconds = event_time_microseconds - INTERVAL 1 HOUR WHERE has(databases, ?) SETTINGS mutations_sync = 1",
+                database);
     }
 }

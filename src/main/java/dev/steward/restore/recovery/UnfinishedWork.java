@@ -128,13 +128,14 @@ public final class UnfinishedWork {
 
         var left = new ArrayList<>(strandedRows(entry, session));
         if (!undone.isEmpty()) {
-            String problem = "The restore stopped before it had restored " + Amounts.some(List.copyOf(undone))
+            String work = entry.factsOf(ObjectFacts.Undrop.class).findAny().isPresent() ? "undrop" : "restore";
+            String problem = "The " + work + " stopped before it had restored " + Amounts.some(List.copyOf(undone))
                     + ", and needs the backup to go on.";
             if (steps.isEmpty()) {
                 throw new Refusal(
-                        problem, Remedy.of("Run the restore again, or undo it.", Action.UNDO_ENTRY, entry.id()));
+                        problem, Remedy.of("Run the " + work + " again, or undo it.", Action.UNDO_ENTRY, entry.id()));
             }
-            left.add(new Failure(problem, "Run the restore again."));
+            left.add(new Failure(problem, "Run the " + work + " again."));
         }
         left.forEach(work -> notes.add(Note.warning(work)));
         if (undone.isEmpty()) {

@@ -49,10 +49,7 @@ final class BackupSearch {
     /** Of the backups that have the most of the lost views, the newest. The notes name what could not be read. */
     Noted<Optional<Found>> in(List<NamedRepository> repositories, Job job) {
         job.begin("Looking for materialized views in the backups");
-        Duration left = tables.stream()
-                .map(DroppedTable::timeLeft)
-                .min(Comparator.naturalOrder())
-                .orElseThrow();
+        Duration left = DroppedTable.leastTimeLeft(tables);
         long end = System.nanoTime() + Math.min(LONGEST.toNanos(), left.toNanos() / 4);
         Job reading = Job.unwatched();
         var searches = new LinkedHashMap<NamedRepository, CompletableFuture<Void>>();

@@ -1,11 +1,12 @@
 package dev.steward.restore.undrop;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.restore.step.AcknowledgedStep;
 import dev.steward.restore.step.create.CreateObject;
-import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
+
 /** Has the server check a materialized view that was attached before its source. A view that fails stays, because it may hold rows. */
 final class CheckAttachedView extends AcknowledgedStep {
     private final CreateObject view;
@@ -24,7 +25,8 @@ final class CheckAttachedView extends AcknowledgedStep {
 
     @Override
     public String afterInterruption() {
-        return "If " + view.id() + " no longer fits its tables, inserts into its source fail until you alter or drop the view.";
+        return "If " + view.id()
+                + " no longer fits its tables, inserts into its source fail until you alter or drop the view.";
     }
 
     @Override

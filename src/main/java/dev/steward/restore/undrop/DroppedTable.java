@@ -15,6 +15,7 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +40,13 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
                 .stream()
                 .filter(table -> !table.name.database().equals(AsideNames.DATABASE))
                 .toList();
+    }
+
+    static Duration leastTimeLeft(List<DroppedTable> tables) {
+        return tables.stream()
+                .map(DroppedTable::timeLeft)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
     }
 
     private static DroppedTable from(Row row) {

@@ -18,7 +18,7 @@ record PrepareUndrop(String database) implements StatementsStep {
 
     @Override
     public String description() {
-        return "Create the database " + TableName.readable(database) + " again";
+        return "Prepare the database " + TableName.readable(database) + ", and create it if it is missing";
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.steward.restore.undrop;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.restore.compare.DependencyGraph;
@@ -12,11 +13,14 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
+import dev.steward.sql.TableName;
 import dev.steward.table.Dependents;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,20 +31,33 @@ import java.util.UUID;
 
 /** The materialized views that a backup has and the server lacks, and whether each can come back with the dropped tables. */
 final class SavedViews {
+    /** A view that was dropped this recently is taken for a part of the accident. */
+    private static final Duration RECENT = Duration.ofMinutes(15);
+
     private final Backup backup;
     private final DependencyGraph graph;
     private final Map<ObjectId, DroppedTable> kept;
     private final Session session;
     private final Map<ObjectId, List<ObjectId>> bySource = new HashMap<>();
     private final Map<String, ViewLog.Fate> fates;
+    private final Set<String> lost;
+    private final Dependents dependents;
     private final Map<ObjectId, Boolean> live = new HashMap<>();
 
-    /** The kept tables are all that the server can bring back. */
-    SavedViews(Backup backup, Map<ObjectId, DroppedTable> kept, ViewLog log, Session session) {
+    /** The kept tables are all that the server can bring back. The fates and the lost views are from the query log. */
+    SavedViews(
+            Backup backup,
+            Map<ObjectId, DroppedTable> kept,
+            Map<String, ViewLog.Fate> fates,
+            Set<String> lost,
+            Session session) {
         this.backup = backup;
         this.kept = kept;
+        this.fates = fates;
+        this.lost = lost;
         this.session = session;
         graph = new DependencyGraph(backup);
+        dependents = new Dependents(session, Set.of());
         var gone = new TreeSet<>(backup.tables().stream()
                 .filter(table -> table.kind() == ObjectKind.MATERIALIZED_VIEW)
                 .map(table -> ObjectId.of(table.name()))
@@ -50,7 +67,10 @@ final class SavedViews {
         gone.forEach(view -> sourceOf(view)
                 .ifPresent(source -> bySource.computeIfAbsent(source, absent -> new ArrayList<>())
                         .add(view)));
-        fates = log.fatesOf(gone.stream().map(ObjectId::table).toList(), backup.info());
+    }
+
+    Backup backup() {
+        return backup;
     }
 
     /** Those that processed the inserts into this table. */
@@ -59,10 +79,10 @@ final class SavedViews {
     }
 
     /** The sources of the views that the query log names. Such a table may have no files, or be in another database. */
-    List<ObjectId> sourcesOf(Set<String> logged) {
+    List<ObjectId> sourcesOfLostViews() {
         return bySource.keySet().stream()
                 .filter(source -> firingOn(source).stream()
-                        .anyMatch(view -> logged.contains(view.table().inQueryLog())))
+                        .anyMatch(view -> lost.contains(view.table().inQueryLog())))
                 .sorted()
                 .toList();
     }
@@ -71,19 +91,60 @@ final class SavedViews {
         return definitionOf(id).flatMap(Dependents::sourceOf).map(ObjectId::of);
     }
 
+    /** Where the view writes: its target, or its inner table. */
+    Optional<ObjectId> targetOf(ObjectId view) {
+        return definitionOf(view).flatMap(Definition::target).map(ObjectId::of).or(() -> innerTableOf(view));
+    }
+
+    /** When it was dropped by its own name, if it was. */
+    Optional<Instant> droppedAt(ObjectId id) {
+        return fateOf(id).dropped();
+    }
+
+    /** Whether it was dropped on purpose: long ago, or to make way for another view with the same source and target. */
     boolean isRetired(ObjectId view) {
-        return fates.get(view.table().inQueryLog()) == ViewLog.Fate.RETIRED;
+        Optional<TableName> target = backup.definitionOf(view).target();
+        boolean hasSuccessor = target.isPresent()
+                && dependents.firingOn(sourceOf(view).orElseThrow()).stream()
+                        .anyMatch(other -> other.definition().target().equals(target));
+        return droppedAt(view)
+                .filter(time -> hasSuccessor
+                        || (time.isBefore(session.now().minus(RECENT))
+                                && !lost.contains(view.table().inQueryLog())))
+                .isPresent();
+    }
+
+    /** What the backup has in this database, and the server neither has nor keeps. */
+    List<ObjectId> goneFrom(String database) {
+        var gone = new TreeSet<>(backup.objects().stream()
+                .filter(id -> id.isTable() && id.database().equals(database) && !kept.containsKey(id))
+                .toList());
+        gone.removeAll(new LiveSchema(session).definitions(gone).keySet());
+        return List.copyOf(gone);
+    }
+
+    /** The view that this inner table belongs to. */
+    Optional<TableName> ownerOf(TableName inner) {
+        return backup.tables().stream()
+                .filter(view -> view.name().database().equals(inner.database())
+                        && InnerTables.nameFor(view.name().table(), view.uuid()).equals(inner.table()))
+                .map(TableEntry::name)
+                .findFirst();
     }
 
     /** Whether it has to be created, because the server neither has it nor keeps it. */
     boolean isGone(ObjectId id) {
+        return !kept.containsKey(id) && !isLive(id);
+    }
+
+    boolean isLive(ObjectId id) {
         return !kept.containsKey(id)
-                && !LiveSchema.isBuiltIn(id.database())
-                && !live.computeIfAbsent(
-                        id,
-                        absent -> !new LiveSchema(session)
-                                .definitions(List.of(id))
-                                .isEmpty());
+                && (LiveSchema.isBuiltIn(id.database())
+                        || live.computeIfAbsent(
+                                id,
+                                absent -> !new LiveSchema(session)
+                                        .definitions(List.of(id))
+                                        .isEmpty()));
     }
 
     /** What must be there before an insert reaches the object, apart from the table that the insert comes from. */
@@ -99,19 +160,23 @@ final class SavedViews {
 
     /** Why the view cannot come back as it was, in a sentence. Empty if it can. */
     Optional<String> obstacleTo(ObjectId view) {
-        var seen = new HashSet<ObjectId>();
-        for (var open = new ArrayDeque<>(List.of(view)); !open.isEmpty(); ) {
+        return closureOf(view).stream()
+                .filter(this::isGone)
+                .flatMap(id -> ownObstacleTo(id, id.equals(view) ? "It" : "It needs " + id + ", which").stream())
+                .findFirst();
+    }
+
+    /** The object, and all that it needs or is fed by. It does not look behind what the server has or keeps. */
+    Set<ObjectId> closureOf(ObjectId first) {
+        var found = new LinkedHashSet<ObjectId>();
+        for (var open = new ArrayDeque<>(List.of(first)); !open.isEmpty(); ) {
             ObjectId id = open.pop();
-            if (seen.add(id) && isGone(id)) {
-                Optional<String> obstacle = ownObstacleTo(id);
-                if (obstacle.isPresent()) {
-                    return obstacle;
-                }
+            if (found.add(id) && isGone(id)) {
                 open.addAll(needsOf(id));
                 sourceOf(id).ifPresent(open::add);
             }
         }
-        return Optional.empty();
+        return found;
     }
 
     /** A view is attached, because its source is not there yet. Under its old UUID it finds its inner table again. */
@@ -135,24 +200,29 @@ final class SavedViews {
         return Optional.of(id).filter(any -> id.isTable() && backup.holds(id)).map(backup::definitionOf);
     }
 
-    private Optional<String> ownObstacleTo(ObjectId id) {
+    private ViewLog.Fate fateOf(ObjectId id) {
+        return fates.getOrDefault(id.table().inQueryLog(), ViewLog.Fate.UNTOUCHED);
+    }
+
+    /** The subject begins the sentence. */
+    private Optional<String> ownObstacleTo(ObjectId id, String subject) {
         if (id.isTable() && InnerTables.isInner(id.name())) {
             return Optional.of("The server has not kept its rows, or it was created again after the backup.");
         }
         Definition definition = definitionOf(id).orElse(null);
         if (definition == null) {
-            return Optional.of("It needs " + id + ", which the server has not kept.");
+            return Optional.of(subject + " is gone too.");
         }
         TableEngine engine = TableEngine.of(definition);
         if (definition.isRefreshable()
                 || (definition.kind() == ObjectKind.TABLE && (engine.storesRows() || engine.isConsumer()))) {
-            return Optional.of("It needs " + id + ", which has to be restored.");
+            return Optional.of(subject + " has to be restored.");
         }
-        if (fates.getOrDefault(id.table().inQueryLog(), ViewLog.Fate.UNCHANGED) != ViewLog.Fate.UNCHANGED) {
-            return Optional.of(id + " was changed after backup " + backup.name() + ".");
+        if (fateOf(id).changed()) {
+            return Optional.of(subject + " was changed after backup " + backup.name() + ", as the query log shows.");
         }
         if (definition.hasMaskedSecret()) {
-            return Optional.of("Backup " + backup.name() + " lacks the credentials of " + id + ".");
+            return Optional.of(subject + " has credentials that backup " + backup.name() + " lacks.");
         }
         try {
             creationOf(id).check(session);

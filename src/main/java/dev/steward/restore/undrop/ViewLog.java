@@ -1,107 +1,116 @@
 package dev.steward.restore.undrop;
 
-import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.BackupInfo;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.restore.step.RunningInserts;
 import dev.steward.schema.LiveSchema;
+import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
 
-/** What the query log says about dropped materialized views, of which the server keeps nothing else. Views are named as the log spells them. */
+/** What the query log says about dropped views, of which the server keeps nothing else. Objects are named as the log spells them. */
 final class ViewLog {
     private static final int DAYS = 7;
 
-    /** The log lists all tables that an insert has read or reached, and only its text says which one the client named. */
-    private static final String INSERTED_INTO = "(?i)insert\\s+into\\s+(?:table\\s+)?((?:`[^`]*`|\"[^\"]*\"|[^\\s(])+)";
-
     private final Session session;
+    private final Set<String> live;
 
-    /** For each lost view, the time of the last insert that it processed. */
-    private final Map<String, Instant> lost;
+    /** The views that processed the latest inserts into the tables. */
+    private final Set<String> busy;
 
-    /** What has happened to a view since a backup, apart from the loss of its database. */
-    enum Fate {
-        UNCHANGED,
-        /** It was altered, renamed, or dropped and created again. */
-        CHANGED,
-        /** It was dropped by its name, and the latest inserts did without it. */
-        RETIRED
+    /**
+     * What has been done to an object since a backup, apart from dropping its database.
+     *
+     * @param changed whether it was created, altered or renamed
+     * @param dropped when it was dropped by its own name, unless it has been created again since
+     * @param isNewView whether it was created as a materialized view
+     */
+    record Fate(boolean changed, Optional<Instant> dropped, boolean isNewView) {
+        static final Fate UNTOUCHED = new Fate(false, Optional.empty(), false);
+
+        private static Fate from(Row row) {
+            return new Fate(
+                    row.number("changed") > 0,
+                    Optional.of(row.instant("dropped")).filter(any -> row.number("gone") > 0),
+                    row.number("new_view") > 0);
+        }
     }
 
     ViewLog(List<TableName> tables, Session session) {
         this.session = session;
+        live = new LiveSchema(session)
+                .viewsAndDictionaries().stream()
+                        .map(view -> view.name().inQueryLog())
+                        .collect(toSet());
+        // The log lists all tables that an insert has read or reached. Only its text says which one the client named.
         Sql query = Sql.of(
                 """
-                SELECT toString(arrayJoin(latest)) AS view, max(time) AS inserted FROM (
+                SELECT DISTINCT toString(arrayJoin(latest)) AS view FROM (
                     WITH replaceRegexpAll(extract(query, ?), '[`"]', '') AS written
-                    SELECT argMax(views, event_time_microseconds) AS latest, max(query_start_time_microseconds) AS time FROM ?
+                    SELECT argMax(views, event_time_microseconds) AS latest FROM ?
                     WHERE event_date >= today() - ? AND type = 'QueryFinish' AND query_kind IN ('Insert', 'AsyncInsertFlush') AND hasAny(tables, [?])
-                    GROUP BY if(position(written, '.') > 0, written, concat(current_database, '.', written)))
-                GROUP BY view""",
-                INSERTED_INTO,
+                    GROUP BY if(position(written, '.') > 0, written, concat(current_database, '.', written)))""",
+                RunningInserts.TARGET,
                 session.systemTable("query_log"),
                 DAYS,
                 Sql.join(", ", tables.stream().map(TableName::inQueryLog).toList()));
-        lost = new TreeMap<>(read(query, row -> row.instant("inserted")));
-        if (!lost.isEmpty()) {
-            new LiveSchema(session)
-                    .viewsAndDictionaries()
-                    .forEach(view -> lost.remove(view.name().inQueryLog()));
-        }
+        busy = Set.copyOf(
+                ServerFailure.unlessRejected(() -> session.strings(query)).orElse(List.of()));
     }
 
     /** The views that processed the latest inserts into the tables, and are gone. None if the log cannot tell. */
     Set<String> lost() {
-        return Collections.unmodifiableSet(lost.keySet());
+        return busy.stream().filter(view -> !live.contains(view)).collect(toSet());
     }
 
-    /** It leaves out the views that no logged statement has touched. */
-    Map<String, Fate> fatesOf(List<TableName> views, BackupInfo backup) {
+    /** The materialized views that were created in this database after the backup, and went with the database. */
+    Set<String> newViewsIn(String database, Map<String, Fate> fates) {
+        return fates.entrySet().stream()
+                .filter(view ->
+                        view.getValue().isNewView && view.getValue().dropped.isEmpty())
+                .map(Map.Entry::getKey)
+                .filter(view -> view.startsWith(Quote.nameIfNeeded(database) + ".") && !live.contains(view))
+                .collect(toSet());
+    }
+
+    /**
+     * Without a backup, it covers the last days. Steward's own CREATE statements, which have a UUID or only check a view, repeat a
+     * backup and change nothing. So does IF NOT EXISTS, unless the object had been dropped.
+     */
+    Map<String, Fate> fatesSince(Optional<BackupInfo> backup) {
         // ClickHouse's own backups record a local time, without its zone.
-        Instant since = requireNonNullElseGet(
-                        backup.startedAt(), () -> session.now().minus(Duration.ofDays(DAYS)))
-                .minus(Duration.ofDays(backup.isNative() ? 1 : 0));
+        Instant since = backup.flatMap(info -> Optional.ofNullable(info.startedAt())
+                        .map(start -> start.minus(Duration.ofDays(info.isNative() ? 1 : 0))))
+                .orElseGet(() -> session.now().minus(Duration.ofDays(DAYS)));
         Sql query = Sql.of(
                 """
-                SELECT toString(named) AS view, toInt64(countIf(query_kind != 'Drop')) AS changes,
-                    toInt64(countIf(query_kind = 'Drop')) AS drops, minIf(event_time_microseconds, query_kind = 'Drop') AS dropped
+                WITH event_time_microseconds AS at,
+                    query_kind = 'Drop' AND match(query, '(?i)\\\\bdrop\\\\s+(table|view|dictionary)\\\\s') AS drops,
+                    startsWith(query_id, 'steward-') AND match(query, '^[A-Z ]+ (IF NOT EXISTS `|`[^(]*` UUID )') AS is_stewards,
+                    query_kind = 'Create' AND NOT is_stewards AND NOT match(query, '(?i)^\\\\s*attach\\\\s') AS creates,
+                    match(query, '(?i)^[^(]*\\\\sif\\\\s+not\\\\s+exists\\\\s') AS unless_there,
+                    query_kind = 'Rename' OR (query_kind = 'Alter' AND match(query, '(?i)\\\\s(modify\\\\s+(query|sql)|(modify|add|drop|rename)\\\\s+column)\\\\s')) AS alters
+                SELECT toString(named) AS name, maxIf(at, drops) AS dropped, toInt64(dropped > maxIf(at, query_kind = 'Create')) AS gone,
+                    toInt64(max(alters OR (creates AND NOT unless_there)) OR (max(drops) AND maxIf(at, creates) > minIf(at, drops))) AS changed,
+                    toInt64(max(creates AND match(query, '(?i)^[^(]*\\\\smaterialized\\\\s+view\\\\s') AND NOT match(query, '(?i)\\\\srefresh\\\\s+(every|after)\\\\s'))) AS new_view
                 FROM ? ARRAY JOIN tables AS named
-                WHERE event_date >= today() - ? AND event_time_microseconds >= fromUnixTimestamp64Milli(toInt64(?)) AND type = 'QueryFinish'
-                    AND query_kind IN ('Drop', 'Rename', 'Alter', 'Create') AND named IN ?
-                    AND (query_kind = 'Rename' OR match(query, ?))
-                GROUP BY view""",
+                WHERE event_date >= today() - ? AND at >= fromUnixTimestamp64Milli(toInt64(?)) AND type = 'QueryFinish'
+                    AND query_kind IN ('Drop', 'Rename', 'Alter', 'Create')
+                GROUP BY name""",
                 session.systemTable("query_log"),
                 Duration.between(since, session.now()).toDays() + 1,
-                since.toEpochMilli(),
-                views.stream().map(TableName::inQueryLog).toList(),
-                "(?i)\\b(drop\\s+(table|view)|modify\\s+query|or\\s+replace\\s+materialized)\\s");
-        return views.isEmpty() ? Map.of() : read(query, this::fateIn);
-    }
-
-    private Fate fateIn(Row row) {
-        Instant inserted = lost.get(row.string("view"));
-        if (row.number("drops") == 0) {
-            return Fate.CHANGED;
-        }
-        if (inserted == null) {
-            return Fate.RETIRED;
-        }
-        return row.number("changes") > 0 || inserted.isAfter(row.instant("dropped")) ? Fate.CHANGED : Fate.UNCHANGED;
-    }
-
-    private <T> Map<String, T> read(Sql query, Function<Row, T> value) {
-        return ServerFailure.unlessRejected(() -> session.map(query, row -> row.string("view"), value))
+                since.toEpochMilli());
+        return ServerFailure.unlessRejected(() -> session.map(query, row -> row.string("name"), Fate::from))
                 .orElse(Map.of());
     }
 }

@@ -1,0 +1,71 @@
+package dev.steward.restore.undrop;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.restore.step.AcknowledgedStep;
+import dev.steward.restore.step.StatementsStep;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.Dependents;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Makes a live materialized view listen to its source's name again. When a table of that name is renamed, the server moves the view's
+ * trigger along, though the view's query still has the old name.
+ */
+final class ReconnectView extends AcknowledgedStep {
+    private final TableName view;
+    private final TableName source;
+
+    private ReconnectView(TableName view, TableName source) {
+        super(
+                "Connect " + view + " to " + source + " again",
+                Sql.join(";\n", statementsFor(view)),
+                new PreparationFacts.CheckViews());
+        this.view = view;
+        this.source = source;
+    }
+
+    /** One step for each view of these dropped tables that listens to another table. */
+    static List<ReconnectView> allFor(List<TableName> sources, Session session) {
+        var dependents = new Dependents(session, Set.of());
+        return sources.stream()
+                .flatMap(source -> dependents.firingOn(ObjectId.of(source)).stream()
+                        .map(LiveObject::name)
+                        .filter(view -> listensToAnyTable(view, session))
+                        .map(view -> new ReconnectView(view, source)))
+                .toList();
+    }
+
+    TableName source() {
+        return source;
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("DROP VIEW, CREATE VIEW ON ?", view));
+    }
+
+    @Override
+    public String afterInterruption() {
+        return "If " + view + " is detached now, attach it. Then repeat the undrop at once.";
+    }
+
+    @Override
+    protected void run(Session session) {
+        statementsFor(view).forEach(StatementsStep.uninterruptible(session)::execute);
+    }
+
+    private static List<Sql> statementsFor(TableName view) {
+        return List.of(Sql.of("DETACH TABLE ? SYNC", view), Sql.of("ATTACH TABLE ?", view));
+    }
+
+    private static boolean listensToAnyTable(TableName view, Session session) {
+        String query =
+                "SELECT 1 FROM system.tables WHERE has(arrayZip(dependencies_database, dependencies_table), (?, ?)) LIMIT 1";
+        return session.exists(Sql.of(query, view.database(), view.table()));
+    }
+}
