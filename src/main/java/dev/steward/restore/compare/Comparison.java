@@ -74,7 +74,7 @@ public final class Comparison {
         };
     }
 
-    /** @param rows what changes beside the definition */
+    /** The rows are what changes beside the definition. */
     public static Change change(
             ObjectId id, Change.Kind kind, @Nullable Definition before, @Nullable Definition after, List<String> rows) {
         boolean redefined = kind == Change.Kind.CHANGED && before != null && after != null;
