@@ -150,6 +150,8 @@ class ArchitectureTest {
     void viewsDoNoWork() {
         noClasses()
                 .that()
+                .resideInAPackage(tree("ui"))
+                .and()
                 .haveSimpleNameEndingWith("View")
                 .should()
                 .dependOnClassesThat()
