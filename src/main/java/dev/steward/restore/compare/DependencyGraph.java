@@ -58,6 +58,17 @@ public final class DependencyGraph {
         return needed;
     }
 
+    /**
+     * The tables that this object only passes queries and inserts on to, such as a Distributed table's local one and a Merge table's
+     * members. It can be created without them, but does not work until they are there.
+     */
+    public SortedSet<ObjectId> behind(ObjectId id) {
+        Set<ObjectId> needed = of(id).needed();
+        return Stream.concat(of(id).all().stream(), of(id).membersAmong(backup::objects).stream())
+                .filter(other -> other.isTable() && backup.holds(other) && !needed.contains(other))
+                .collect(toCollection(TreeSet::new));
+    }
+
     /** The objects that refer to this one directly. It reads every statement in the backup, and skips those that are damaged. */
     public SortedSet<ObjectId> dependents(ObjectId id, Job job) {
         return backup.objects().stream()
@@ -79,7 +90,7 @@ public final class DependencyGraph {
         return lacking(chosen, this::needs, absentAmong);
     }
 
-    /** Like {@link #lacking}, but also with the tables that they only pass queries on to, such as a Distributed table's local one and a Merge table's members. */
+    /** Like {@link #lacking}, but also with the tables {@link #behind} them. */
     public SortedSet<ObjectId> lackingToWork(Set<ObjectId> chosen, UnaryOperator<Set<ObjectId>> absentAmong) {
         return lacking(
                 chosen,

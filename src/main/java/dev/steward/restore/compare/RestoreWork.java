@@ -34,12 +34,13 @@ import java.util.stream.Stream;
  *
  * @param items all objects that the restore concerns and does not leave out, by their names on the server
  * @param needs for each that differs from the server, the objects that it needs
+ * @param behind for each that differs, the tables that it passes queries and inserts on to
  * @param leftOut names the objects that cannot be restored, and why
  */
 public record RestoreWork(
         Map<ObjectId, RestoreItem> items,
-
         Map<ObjectId, Set<ObjectId>> needs,
+        Map<ObjectId, List<ObjectId>> behind,
         Dependents dependents,
         Optional<Failure> leftOut) {
     public static Noted<RestoreWork> of(
@@ -70,7 +71,9 @@ public record RestoreWork(
         DependencyGraph.inOrder(needs)
                 .forEach(id -> held.consider(requireNonNull(items.get(id)), requireNonNull(needs.get(id))));
         items.keySet().removeIf(held::contains);
-        var work = new RestoreWork(items, needs, dependents, held.failure());
+        Map<ObjectId, List<ObjectId>> behind = differing.stream()
+                .collect(toMap(RestoreItem::target, object -> graph.behind(object.source()).stream().map(request.renaming()::apply).toList()));
+        var work = new RestoreWork(items, needs, behind, dependents, held.failure());
         if (held.hasObstacles()
                 && work.differing().stream()
                         .allMatch(object -> object.definition().kind() == ObjectKind.DATABASE)) {
@@ -91,6 +94,7 @@ public record RestoreWork(
         return new RestoreWork(
                 Map.of(id, RestoreItem.of(id, id, database, database, schema), table.target(), table),
                 Map.of(table.target(), Set.of()),
+                Map.of(),
                 new Dependents(session, Set.of()),
                 Optional.empty());
     }

@@ -56,6 +56,8 @@ final class CreationOrder {
         // Without its target a view fails every insert, so the targets are the last to give way in a cycle.
         awaited.keySet().forEach(view -> targetOf(view).ifPresent(target -> placeAfter(target, view)));
         awaited.keySet().forEach(view -> needsOf(view).forEach(need -> placeAfter(need, view)));
+        // An insert through a Distributed table fails halfway while its local table is missing.
+        work.differing().forEach(object -> placeAfterTablesBehind(object.target()));
     }
 
     /** The objects of one level can be put in place side by side. */
@@ -77,6 +79,14 @@ final class CreationOrder {
 
     private void placeAfter(ObjectId need, ObjectId view) {
         (comesAfter(need, view) ? requireNonNull(awaited.get(view)) : before(view)).add(need);
+    }
+
+    private void placeAfterTablesBehind(ObjectId object) {
+        for (ObjectId table : work.behind().getOrDefault(object, List.of())) {
+            if (!table.equals(object) && !comesAfter(table, object)) {
+                before(object).add(table);
+            }
+        }
     }
 
     private boolean comesAfter(ObjectId object, ObjectId other) {

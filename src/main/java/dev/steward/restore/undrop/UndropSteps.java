@@ -109,8 +109,7 @@ final class UndropSteps {
         views.sourceOf(id).ifPresent(source -> {
             checks.put(new CheckAttachedView(creation), new Subject(id.toString(), Set.of(source.toString())));
             // Two views may join each other's source. An insert that finds no joined table is stored and still fails,
-            // so a
-            // retry would double it. One that finds no target fails before it is stored.
+            // so a retry would double it. One that finds no target fails before it is stored.
             if (views.closureOf(id).stream()
                     .anyMatch(need -> !need.equals(source) && kept.containsKey(need) && !steps.containsKey(need))) {
                 views.targetOf(id).ifPresent(last::add);
