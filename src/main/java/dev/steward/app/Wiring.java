@@ -1,5 +1,6 @@
 package dev.steward.app;
 
+import dev.steward.serverside.OperationOutcomes;
 import dev.steward.activity.PartPlans;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.repository.SavedRepositories;
@@ -58,7 +59,8 @@ public final class Wiring {
                         PartPlans.reversal(),
                         CurrentRowsUndo.reversal(),
                         AccountUndo.reversal(),
-                        RoleSetting.reversal()));
+                        RoleSetting.reversal()),
+                session -> OperationOutcomes.record(journal, session));
         return new Workbench(
                 sandbox,
                 journal,

@@ -1,5 +1,6 @@
 package dev.steward.journal;
 
+import java.util.function.Consumer;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Server;
@@ -18,10 +19,13 @@ import org.jspecify.annotations.Nullable;
 public final class Undo {
     private final Journal journal;
     private final List<Reversal> reversals;
+    private final Consumer<Session> recordOutcomes;
 
-    public Undo(Journal journal, List<Reversal> reversals) {
+    /** {@code recordOutcomes} asks the server how the work that Steward has started there has ended, and writes that into the journal. */
+    public Undo(Journal journal, List<Reversal> reversals, Consumer<Session> recordOutcomes) {
         this.journal = journal;
         this.reversals = reversals;
+        this.recordOutcomes = recordOutcomes;
     }
 
     /**
@@ -35,6 +39,11 @@ public final class Undo {
         Session session = server.pinnedSession(job);
         Journal.Contents contents = journal.read();
         JournalEntry entry = entryId == null ? latest(contents, session) : named(contents, entryId);
+        if (entry.status() == JournalEntry.Status.STARTED) {
+            recordOutcomes.accept(session);
+            contents = journal.read();
+            entry = named(contents, entry.id());
+        }
         requireUndoable(entry, contents, session);
         Plan plan = reverse(entry, contents, session);
         String risks = plan.notes().stream()
@@ -121,8 +130,8 @@ public final class Undo {
         }
         if (entry.status() == JournalEntry.Status.STARTED) {
             throw new Refusal(
-                    name + " has started work on the server, and Steward has not seen it end.",
-                    Remedy.of("Look at the server's backups and restores first.", Action.SHOW_OPERATIONS));
+                    name + " has started work that is still running on the server, or that the server has forgotten.",
+                    Remedy.of("If the work is still running, wait for it or cancel it.", Action.SHOW_OPERATIONS));
         }
     }
 

@@ -14,14 +14,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** Brings the journal up to date with work that Steward has started on the server. */
-final class OperationOutcomes {
+public final class OperationOutcomes {
     /** Steward was watching, if it sees the end within this time. */
     private static final Duration WATCHED = Duration.ofSeconds(5);
 
     private OperationOutcomes() {}
 
     /** An operation that the server has forgotten stays "started", since nobody knows how it ended. */
-    static void record(Journal journal, Session session) {
+    public static void record(Journal journal, Session session) {
         for (JournalEntry entry : journal.outline().entries()) {
             if (isOpen(entry) && entry.origin().serverId().equals(session.serverId())) {
                 StepFacts started = entry.steps().get(entry.steps().size() - 1).facts();

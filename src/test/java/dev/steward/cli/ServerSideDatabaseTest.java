@@ -74,6 +74,19 @@ class ServerSideDatabaseTest extends CliCase {
     }
 
     @Test
+    void anUndoAsksTheServerWhetherARestoreThatNobodyWatchedHasEnded() {
+        backUp();
+        run("DROP DATABASE $db SYNC");
+        restore("--no-wait").exits(0);
+        eventually().until(() -> embedded.column("SELECT id AS v FROM system.backups WHERE status = 'RESTORING'").isEmpty());
+        assertThat(count(database, "t")).isEqualTo("1000");
+
+        viaProxy("undo").exits(0);
+
+        assertThat(embedded.tablesIn(database)).isEmpty();
+    }
+
+    @Test
     void expiredRowsWaitForAChoiceAndTheRestoreIsThenRepeated() {
         createExpiringTable();
         backUp();

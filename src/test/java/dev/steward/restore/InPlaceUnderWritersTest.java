@@ -66,7 +66,7 @@ class InPlaceUnderWritersTest extends WriterCase {
         assertThat(numbers(ROWS)).isEqualTo(together(together(SAVED, List.of(1000L)), written));
 
         apply(
-                new Undo(journal(), List.of(RestoreUndo.reversal(journal())))
+                new Undo(journal(), List.of(RestoreUndo.reversal(journal())), session -> {})
                         .plan(journal().read().entries().get(0).id(), false, server, Job.unwatched()),
                 server);
         assertThat(numbers(ROWS)).isEqualTo(together(SAVED, written));

@@ -90,7 +90,7 @@ class ReplaceFaultsTest extends ReplaceCase {
                     .isInstanceOf(Failure.class);
         }
         String id = unfinished().get(0).id();
-        var undo = new Undo(journal(), List.of(RestoreUndo.reversal(journal())));
+        var undo = new Undo(journal(), List.of(RestoreUndo.reversal(journal())), session -> {});
         assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).anyMatch(DropAside.class::isInstance);
 
         Files.writeString(journal().folder().resolve("later.json"), "{\"format\": 99}");

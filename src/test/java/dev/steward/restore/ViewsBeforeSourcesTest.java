@@ -159,7 +159,7 @@ class ViewsBeforeSourcesTest extends WriterCase {
         backUpAndDrop();
         apply(restoringAll(), server);
         JournalEntry undone = apply(undo(server, false), server);
-        Plan redo = new Undo(journal(), List.of(RestoreUndo.reversal(journal())))
+        Plan redo = new Undo(journal(), List.of(RestoreUndo.reversal(journal())), session -> {})
                 .plan(undone.id(), false, server, Job.unwatched());
 
         if (written) {

@@ -148,7 +148,10 @@ final class LastBackup extends ConnectedModel {
     }
 
     private static String contentOf(BackupInfo backup) {
-        String covered = backup.covers().isEmpty() ? Messages.of("lastBackup.itsDatabases") : backup.covers();
+        String covered = backup.covers();
+        if (covered.isEmpty()) {
+            return Messages.of("lastBackup.holds", backup.name(), backup.holds());
+        }
         return backup.traits().schemaOnly()
                 ? Messages.of("lastBackup.holdsNoRows", backup.name(), covered)
                 : backup.traits().lacksRows()
