@@ -1,6 +1,5 @@
 package dev.steward.app;
 
-import dev.steward.serverside.OperationOutcomes;
 import dev.steward.activity.PartPlans;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.repository.SavedRepositories;
@@ -24,6 +23,7 @@ import dev.steward.profile.Keychain;
 import dev.steward.protect.schedule.Schedules;
 import dev.steward.restore.recovery.RestoreUndo;
 import dev.steward.sandbox.Sandbox;
+import dev.steward.serverside.OperationOutcomes;
 import dev.steward.serverside.ServerSide;
 import dev.steward.workbench.Profiles;
 import dev.steward.workbench.SavedLayout;

@@ -1,6 +1,5 @@
 package dev.steward.journal;
 
-import java.util.function.Consumer;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Server;
@@ -12,6 +11,7 @@ import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

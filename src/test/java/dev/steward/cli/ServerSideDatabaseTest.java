@@ -78,7 +78,9 @@ class ServerSideDatabaseTest extends CliCase {
         backUp();
         run("DROP DATABASE $db SYNC");
         restore("--no-wait").exits(0);
-        eventually().until(() -> embedded.column("SELECT id AS v FROM system.backups WHERE status = 'RESTORING'").isEmpty());
+        eventually()
+                .until(() -> embedded.column("SELECT id AS v FROM system.backups WHERE status = 'RESTORING'")
+                        .isEmpty());
         assertThat(count(database, "t")).isEqualTo("1000");
 
         viaProxy("undo").exits(0);

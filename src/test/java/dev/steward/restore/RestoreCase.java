@@ -51,7 +51,8 @@ abstract class RestoreCase {
     }
 
     Plan undo(Server server, boolean force) {
-        return new Undo(journal(), List.of(RestoreUndo.reversal(journal())), session -> {}).plan(null, force, server, Job.unwatched());
+        return new Undo(journal(), List.of(RestoreUndo.reversal(journal())), session -> {})
+                .plan(null, force, server, Job.unwatched());
     }
 
     static Set<ObjectId> ids(String database, String... tables) {

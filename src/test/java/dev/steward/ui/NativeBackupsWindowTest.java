@@ -65,6 +65,28 @@ class NativeBackupsWindowTest extends WindowCase {
     }
 
     @Test
+    void theOverviewSaysWhatABackupHoldsThatDoesNotRecordItsScope() throws Exception {
+        String database = scratch.database();
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.t ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n",
+                "BACKUP DATABASE $db TO Disk('backups', '$db/nightly')");
+        openBackups();
+
+        picked = Path.of(
+                scratch.column("SELECT path AS v FROM system.disks WHERE name = 'backups'")
+                        .get(0),
+                database);
+        click("#repository");
+        click("#chooseFolder");
+        see("nightly");
+        click("#navOverview");
+
+        see("nightly holds schema and rows.");
+        screenshot("overview-native");
+    }
+
+    @Test
     void aBackupOfTheServerIsBrowsedByItsPlace() throws Exception {
         String database = scratch.database();
         scratch.runIn(

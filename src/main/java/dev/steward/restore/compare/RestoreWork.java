@@ -72,7 +72,11 @@ public record RestoreWork(
                 .forEach(id -> held.consider(requireNonNull(items.get(id)), requireNonNull(needs.get(id))));
         items.keySet().removeIf(held::contains);
         Map<ObjectId, List<ObjectId>> behind = differing.stream()
-                .collect(toMap(RestoreItem::target, object -> graph.behind(object.source()).stream().map(request.renaming()::apply).toList()));
+                .collect(toMap(
+                        RestoreItem::target,
+                        object -> graph.behind(object.source()).stream()
+                                .map(request.renaming()::apply)
+                                .toList()));
         var work = new RestoreWork(items, needs, behind, dependents, held.failure());
         if (held.hasObstacles()
                 && work.differing().stream()

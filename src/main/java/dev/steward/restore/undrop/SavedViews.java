@@ -154,7 +154,8 @@ final class SavedViews {
             needs.addAll(graph.needs(id));
             // A Merge table works without a member that is gone for good.
             graph.behind(id).stream()
-                    .filter(table -> !isGone(table) || ownObstacleTo(table, "It").isEmpty())
+                    .filter(table ->
+                            !isGone(table) || ownObstacleTo(table, "It").isEmpty())
                     .forEach(needs::add);
             innerTableOf(id).ifPresent(needs::add);
             sourceOf(id).ifPresent(needs::remove);
