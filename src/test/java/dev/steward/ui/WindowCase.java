@@ -169,17 +169,18 @@ abstract class WindowCase {
         return Fx.get(() -> Clipboard.getSystemClipboard().getString());
     }
 
-    /** A page that is still loading can move under the mouse. A click that would miss goes nowhere. */
+    /**
+     * A page that is still loading can move under the mouse. A click that would miss goes nowhere. A button can also
+     * move or be disabled while it is pressed, so it counts as hit only when it has fired.
+     */
     private boolean hits(Node node) {
         var missed = new AtomicBoolean();
+        var fired = new AtomicBoolean();
+        EventHandler<ActionEvent> witness = action -> fired.set(true);
         EventHandler<MouseEvent> guard = mouse -> {
-            boolean mustHit = mouse.getEventType() == MouseEvent.MOUSE_PRESSED
-                    || (mouse.getEventType() == MouseEvent.MOUSE_RELEASED && node instanceof Button);
-            if (mustHit && !node.localToScene(node.getLayoutBounds()).contains(mouse.getSceneX(), mouse.getSceneY())) {
+            if (!node.localToScene(node.getLayoutBounds()).contains(mouse.getSceneX(), mouse.getSceneY())) {
                 missed.set(true);
-                if (mouse.getEventType() == MouseEvent.MOUSE_PRESSED) {
-                    mouse.consume();
-                }
+                mouse.consume();
             }
         };
         Scene scene = Fx.get(node::getScene);
@@ -188,7 +189,8 @@ abstract class WindowCase {
         }
         Fx.run(() -> {
             scrollTo(node);
-            scene.addEventFilter(MouseEvent.ANY, guard);
+            scene.addEventFilter(MouseEvent.MOUSE_PRESSED, guard);
+            node.addEventFilter(ActionEvent.ACTION, witness);
         });
         // A list may have drawn its rows anew meanwhile.
         Point2D place =
@@ -198,8 +200,11 @@ abstract class WindowCase {
             robot.robotContext().getMouseRobot().move(place);
             robot.clickOn();
         }
-        Fx.run(() -> scene.removeEventFilter(MouseEvent.ANY, guard));
-        return place != null && !missed.get();
+        Fx.run(() -> {
+            scene.removeEventFilter(MouseEvent.MOUSE_PRESSED, guard);
+            node.removeEventFilter(ActionEvent.ACTION, witness);
+        });
+        return node instanceof Button ? fired.get() : place != null && !missed.get();
     }
 
     private static void scrollTo(Node node) {
