@@ -6,15 +6,24 @@
 java_options=(-XX:+IgnoreUnrecognizedVMOptions -XX:+UseG1GC -XX:MaxGCPauseMillis=25 -XX:MetaspaceSize=128m
   --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Xlog:disable)
 
+# The optimising compiler makes encryption and digests several times faster, and does little for the rest. So it takes only code that
+# has run very often, and the profiling that would slow all other code down is off. bin/steward.cmd has the same options.
+java_options+=(-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000 -XX:Tier4CompileThreshold=300000
+  -XX:Tier4BackEdgeThreshold=400000
+  -XX:+UnlockDiagnosticVMOptions -XX:-C1Profile{Calls,VirtualCalls,InlinedCalls,Checkcasts,Branches})
+
 # Only for speed: a JDK that cannot make the archive, or use it, goes without. It holds for this one path.
 archive_classes() {
-  local draft=$2/classes.$$.jsa
-  # Interpreted, because on JDK 17 a method that is waiting for the compiler when it is archived is never compiled.
-  if "$1" "${java_options[@]}" -Xint -XX:ArchiveClassesAtExit="$draft" -cp "$2/steward.jar" \
-    dev.steward.app.TrainingMain "$2/steward.jar" </dev/null >/dev/null 2>&1 && [[ -f $draft ]]; then
-    mv -f "$draft" "$2/classes.jsa"
+  local draft=$2/classes.$$
+  # Java cannot archive a lambda for picocli, whose class files are too old. It may crash if such a lambda is listed twice.
+  if "$1" "${java_options[@]}" -XX:DumpLoadedClassList="$draft.loaded" -cp "$2/steward.jar" \
+    dev.steward.app.TrainingMain "$2/steward.jar" </dev/null >"$draft.lambdas" 2>/dev/null &&
+    awk '!seen[$0]++ && $4 !~ /\)Lpicocli/' "$draft.loaded" "$draft.lambdas" >"$draft.list" &&
+    "$1" "${java_options[@]}" -Xshare:dump -XX:SharedClassListFile="$draft.list" -XX:SharedArchiveFile="$draft.jsa" \
+      -cp "$2/steward.jar" >/dev/null 2>&1 && [[ -f $draft.jsa ]]; then
+    mv -f "$draft.jsa" "$2/classes.jsa"
   fi
-  rm -f "$draft"
+  rm -f "$draft".*
   printf '%s' "$2" >"$2/classes.path"
 }
 
@@ -25,17 +34,6 @@ launch() {
   # Under cron the locale is often ASCII, in which Java would garble names given as arguments.
   if [[ $OSTYPE == linux* && $(locale charmap 2>/dev/null) == ANSI_X3.4-1968 ]]; then
     export LC_ALL=C.UTF-8
-  fi
-
-  # The optimising compiler pays for itself only where many bytes are encrypted or digested. Whether a command has many is not
-  # known yet. So that a short one loses little, code is compiled late, and without the profiling that slows it down until then.
-  if [[ " $* " != *" --schema-only "* && " $* " =~ \ (restore|verify|rehearse|prune|run|rows|--rows.*|--incremental)\  ]]; then
-    java_options+=(-XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500 -XX:Tier3CompileThreshold=5000
-      -XX:Tier3BackEdgeThreshold=10000 -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
-      -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000
-      -XX:+UnlockDiagnosticVMOptions -XX:-C1Profile{Calls,VirtualCalls,InlinedCalls,Checkcasts,Branches})
-  else
-    java_options+=(-XX:TieredStopAtLevel=1)
   fi
 
   read -ra user_options <<<"${JAVA_OPTS:-}"

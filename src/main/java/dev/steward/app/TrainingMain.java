@@ -1,5 +1,7 @@
 package dev.steward.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupKey;
 import dev.steward.archive.BackupWriter;
@@ -28,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,11 +42,11 @@ import java.util.zip.ZipFile;
 
 /**
  * Loads what most runs need, for the launcher to save as a class archive, which halves the time that a command takes to
- * start. It works in a folder of its own, and reaches no server.
+ * start. It prints the {@link LambdaList} for that archive. It works in a folder of its own, and reaches no server.
  */
 public final class TrainingMain {
     private static final Pattern WANTED = Pattern.compile(
-            "(dev/steward|picocli|com/clickhouse/(client/api|data)|org/apache/hc/\\w+/(http|io|util|pool|net|ssl|concurrent)|org/slf4j|com/google/common/collect|atlantafx|org/kordamp|com/fasterxml/jackson/(core|databind/node)|org/apache/commons/(compress/archivers/tar|io/(input|output|build))|javafx|com/sun/(javafx|glass|prism)|org/fxmisc|org/reactfx)/.*\\.class");
+            "(dev/steward|picocli|com/clickhouse/(client/api|data|logging)|org/apache/hc/\\w+/(http|io|util|pool|net|ssl|concurrent)|org/slf4j|com/google/common/collect|atlantafx|org/kordamp|com/fasterxml/jackson/(core|databind/(node|util))|com/github/luben|org/apache/commons/(compress/archivers/tar|io/(input|output|build))|javafx|com/sun/(javafx|glass|prism)|org/fxmisc|org/reactfx)/.*\\.class");
 
     /** The sample backup is encrypted, as real ones are. */
     private static final String KEY = "k".repeat(32);
@@ -61,6 +64,7 @@ public final class TrainingMain {
                         .forEach(TrainingMain::load);
             }
         }
+        printLambdasIn(jar);
         Path home = Files.createTempDirectory("steward-training");
         try {
             hangUpOnACommand(home);
@@ -73,6 +77,18 @@ public final class TrainingMain {
             LocalFiles.deleteTree(home);
         }
         System.exit(0);
+    }
+
+    private static void printLambdasIn(Path jar) throws IOException {
+        var out = new PrintWriter(System.out, false, UTF_8);
+        try (var classes = new ZipFile(jar.toFile())) {
+            for (ZipEntry file : Collections.list(classes.entries())) {
+                if (file.getName().endsWith(".class")) {
+                    LambdaList.of(classes.getInputStream(file)).forEach(out::println);
+                }
+            }
+        }
+        out.flush();
     }
 
     /** Runs a command against a local socket that hangs up, which loads the HTTP client. */
