@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.archive.Backup;
 import dev.steward.failure.Action;
-import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Plan;
 import dev.steward.repair.CompareRequest;
 import dev.steward.repair.RepairOptions;
 import dev.steward.repair.RowDiff;
@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -87,7 +88,7 @@ record RowCommands(Invocation invocation, Output output) {
             @Option(names = "--csv", paramLabel = "F", description = "Also save every differing row in this file.")
                     @Nullable
                     Path csv) {
-        try (RowDiff diff = compare(compared.request(false, invocation))) {
+        try (RowDiff diff = compare(() -> compared.request(false, invocation))) {
             List<RowDiff.PartitionCounts> partitions = diff.count(invocation.server(), invocation.job());
             if (csv != null) {
                 diff.samples().saveAsCsv(csv, invocation.job());
@@ -105,13 +106,13 @@ record RowCommands(Invocation invocation, Output output) {
             @Option(names = "--changed", description = "Also give changed rows their old values.") boolean changed,
             @Option(names = "--fire-views", description = VIEWS_HELP) boolean fireViews,
             @Option(names = "--accept-loss", description = ACCEPT_HELP) boolean acceptLoss) {
-        CompareRequest request = compared.request(acceptLoss, invocation);
-        if (repair(request, new RepairOptions(changed, fireViews, acceptLoss)).isPresent()) {
-            Backup backup = requireNonNull(request.backup());
-            PipelineGaps gaps = PipelineGaps.afterRepair(
-                    request.table(), backup, invocation.tables(), invocation.scratch(), invocation.session());
-            PipelineText.tell(gaps, compared.named.location, compared.named.name, output);
-        }
+        repair(() -> compared.request(acceptLoss, invocation), new RepairOptions(changed, fireViews, acceptLoss))
+                .ifPresent(request -> {
+                    Backup backup = requireNonNull(request.backup());
+                    PipelineGaps gaps = PipelineGaps.afterRepair(
+                            request.table(), backup, invocation.tables(), invocation.scratch(), invocation.session());
+                    PipelineText.tell(gaps, compared.named.location, compared.named.name, output);
+                });
     }
 
     @Command(
@@ -126,17 +127,18 @@ record RowCommands(Invocation invocation, Output output) {
         List<String> columns = requireNonNullElse(key, List.of());
         var request = new CompareRequest(
                 TableName.parse(table), null, columns, RowFilter.parse(where), List.of(), RestoreOptions.DEFAULT);
-        repair(request, new RepairOptions(false, fireViews, acceptLoss));
+        repair(() -> request, new RepairOptions(false, fireViews, acceptLoss));
     }
 
-    private RowDiff compare(CompareRequest request) {
+    private RowDiff compare(Supplier<CompareRequest> request) {
         return invocation.workbench().repairs().compare(request, invocation::server, invocation.job());
     }
 
-    private Optional<JournalEntry> repair(CompareRequest request, RepairOptions options) {
+    /** Returns the request if rows were repaired. */
+    private Optional<CompareRequest> repair(Supplier<CompareRequest> request, RepairOptions options) {
         try (RowDiff diff = compare(request)) {
-            return invocation.carryOut(
-                    invocation.workbench().repairs().plan(diff, options, invocation.server(), invocation.job()));
+            Plan plan = invocation.workbench().repairs().plan(diff, options, invocation.server(), invocation.job());
+            return invocation.carryOut(plan).map(entry -> diff.request());
         }
     }
 }

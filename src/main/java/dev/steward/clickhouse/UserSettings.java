@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,8 @@ final class UserSettings {
             SELECT arrayStringConcat(groupArray(concat(name, ' ', toString(readonly), ' ', ifNull(min, ''), ' ', ifNull(max, ''), ' ',
                        if(name IN ('limit', 'offset') AND changed, 'set', substring(value, 1, 20)))), '\\0') AS settings
             FROM system.settings""");
+
+    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
 
     private final Map<String, Setting> byName = new HashMap<>();
 
@@ -118,7 +121,7 @@ final class UserSettings {
     }
 
     private static @Nullable BigDecimal numberIn(String text) {
-        return text.matches("-?\\d+(\\.\\d+)?") ? new BigDecimal(text) : null;
+        return !text.isEmpty() && NUMBER.matcher(text).matches() ? new BigDecimal(text) : null;
     }
 
     private record Setting(

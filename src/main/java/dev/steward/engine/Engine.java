@@ -42,6 +42,12 @@ public final class Engine implements AutoCloseable {
         return start(library, folder, otherUsers, disk, UnaryOperator.identity(), job);
     }
 
+    /** An engine whose data is thrown away after one piece of work. */
+    public static Engine startScratch(Path library, Path folder, Job job) {
+        EngineDisk disk = EngineDisk.local(folder.resolve("backups"));
+        return start(library, folder, List.of(), disk, EngineConfig::forScratch, job);
+    }
+
     /** The configuration passes through the function before the engine reads it. */
     static Engine start(
             Path library,
@@ -136,8 +142,10 @@ public final class Engine implements AutoCloseable {
                         "-XX:+UseSerialGC",
                         "-XX:TieredStopAtLevel=1",
                         "--enable-native-access=ALL-UNNAMED",
-                        "-cp",
-                        codeOf(EngineMain.class) + File.pathSeparator + codeOf(Native.class),
+                        // On the class path, Steward's jar would make Java open all of its libraries.
+                        "-Xbootclasspath/a:" + codeOf(EngineMain.class) + File.pathSeparator + codeOf(Native.class),
+                        // Otherwise JNA runs ldconfig, to find libraries that the engine does not need.
+                        "-Djna.platform.library.path=",
                         EngineMain.class.getName(),
                         library.toString(),
                         folder.resolve("engine.lock").toString(),

@@ -51,6 +51,20 @@ final class EngineConfig {
                         each(users, EngineConfig::admission));
     }
 
+    /**
+     * Nobody reads a scratch engine's query log, and the statistics of columns would only slow its inserts down. Its tables do not merge,
+     * so they need room for any number of parts.
+     */
+    static String forScratch(String server) {
+        String unlimited = "1000000000";
+        Map<String, String> tables = Map.of(
+                "auto_statistics_types", "",
+                "parts_to_delay_insert", unlimited,
+                "parts_to_throw_insert", unlimited,
+                "max_parts_in_total", unlimited);
+        return server.replaceFirst("(?s)<query_log>.*</query_log>", element("merge_tree", elements(tables)));
+    }
+
     static String users(List<EngineUser> users) {
         return """
                 <clickhouse>

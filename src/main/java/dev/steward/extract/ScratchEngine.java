@@ -9,7 +9,6 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
@@ -54,7 +53,7 @@ public final class ScratchEngine implements AutoCloseable {
     public synchronized Session session(Job job) {
         if (server == null) {
             // Unwatched, because it would restart the progress bar of the work that waits for it.
-            engine = Engine.start(space.library().locate(job), folder, List.of(), Job.unwatched());
+            engine = Engine.startScratch(space.library().locate(job), folder, Job.unwatched());
             server = Server.connect(engine.settings(), Server.Access.READ_WRITE, Job.unwatched());
             server.session(Job.unwatched()).execute(Sql.of("CREATE DATABASE ?", Sql.name(DATABASE)));
         }

@@ -22,6 +22,8 @@ record DifferenceSearch(
         Session local,
         Session server) {
     static final Map<String, String> BOUNDED = Map.of(
+            // Rows are written while more arrive.
+            "min_insert_block_size_bytes", "16000000",
             "max_bytes_before_external_sort", "200000000",
             "max_bytes_before_external_group_by", "200000000",
             "join_algorithm", "grace_hash",

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 /** Comparing and repairing, as both front ends use them. */
 public record Repairs(Journal journal, ScratchSpace scratch) {
     /** The caller closes the result, once any plan made from it has been applied. */
-    public RowDiff compare(CompareRequest request, Supplier<Server> server, Job job) {
+    public RowDiff compare(Supplier<CompareRequest> request, Supplier<Server> server, Job job) {
         return new RowComparer(scratch, journal).compare(request, server, job);
     }
 

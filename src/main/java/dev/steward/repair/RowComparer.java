@@ -36,12 +36,13 @@ import java.util.function.Supplier;
 
 /** Compares a live table with earlier rows. Both sides are copied into a scratch engine, so nothing is created on the server. */
 record RowComparer(ScratchSpace space, Journal journal) {
-    /** The engine starts while the server is reached and asked about the table. */
-    RowDiff compare(CompareRequest request, Supplier<Server> server, Job job) {
+    /** The engine starts while the backup is opened, and while the server is reached and asked about the table. */
+    RowDiff compare(Supplier<CompareRequest> opening, Supplier<Server> server, Job job) {
         ScratchEngine scratch = space.engine();
-        scratch.prepare(0, "Comparing " + request.table(), job);
+        scratch.prepare(0, "Comparing rows", job);
         CompletableFuture<Void> starting = Parallel.inBackground(() -> scratch.session(job));
         try {
+            CompareRequest request = opening.get();
             Session session = server.get().pinnedSession(job);
             job.begin("Comparing " + request.table());
             return compare(request, scratch, starting, session);

@@ -180,6 +180,11 @@ public final class LiveSchema {
         return names.isEmpty() ? List.of() : objectsFrom(query);
     }
 
+    /** Whether the table exists, attached or not. It takes one query. */
+    public boolean has(TableName name) {
+        return detached(name).isPresent();
+    }
+
     /** A detached table is not in {@code system.tables}, but the server still shows its statement. */
     public Optional<Definition> detached(TableName name) {
         return ServerFailure.unless(

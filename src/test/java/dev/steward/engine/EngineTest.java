@@ -51,6 +51,24 @@ class EngineTest {
     }
 
     @Test
+    void aScratchEngineTakesMorePartsThanAServerWould() {
+        try (Engine engine = Engine.startScratch(TestServers.library(), folder, Job.unwatched());
+                Server server = TestServers.connect(engine.settings())) {
+            var session = server.session(Job.unwatched()).patiently();
+            session.execute(Sql.of("CREATE TABLE t (n UInt64) ENGINE = MergeTree ORDER BY n"));
+            session.execute(Sql.of("SYSTEM STOP MERGES t"));
+
+            session.execute(
+                    Sql.of(
+                            "INSERT INTO t SELECT number FROM numbers(3001) SETTINGS max_block_size = 1, min_insert_block_size_rows = 1"));
+            session.execute(Sql.of("INSERT INTO t SELECT 3001"));
+
+            assertThat(session.number(Sql.of("SELECT toInt64(uniqExact(_part)) FROM t")))
+                    .isEqualTo(3002);
+        }
+    }
+
+    @Test
     void listensOnOneLoopbackAddressOnly() {
         // The whole 127.0.0.0/8 range reaches a socket that listens everywhere.
         assertThatThrownBy(() -> {

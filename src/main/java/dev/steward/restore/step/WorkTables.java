@@ -9,6 +9,7 @@ import dev.steward.schema.AsideNames;
 import dev.steward.schema.Constraints;
 import dev.steward.schema.CreatableForm;
 import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.TableSettings;
@@ -167,7 +168,7 @@ public record WorkTables(UUID id) {
     }
 
     public static boolean exists(TableName name, Session session) {
-        return FoundTable.at(name, session).isPresent();
+        return new LiveSchema(session).has(name);
     }
 
     public static void drop(List<TableName> names, Session session) {

@@ -164,7 +164,7 @@ public final class RepairViewModel extends ConnectedDialog {
                     RowFilter.parse(condition),
                     chosenColumns,
                     base.options());
-            RowDiff diff = open.keep(launcher.repairs().compare(request, context::server, job), job);
+            RowDiff diff = open.keep(launcher.repairs().compare(() -> request, context::server, job), job);
             return ShownDiff.of(diff, context.session(job));
         });
     }
