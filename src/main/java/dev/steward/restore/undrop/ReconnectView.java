@@ -2,8 +2,7 @@ package dev.steward.restore.undrop;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.facts.PreparationFacts;
-import dev.steward.restore.step.AcknowledgedStep;
-import dev.steward.restore.step.StatementsStep;
+import dev.steward.restore.step.AcknowledgedStatements;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
@@ -16,14 +15,15 @@ import java.util.Set;
  * Makes a live materialized view listen to its source's name again. When a table of that name is renamed, the server moves the view's
  * trigger along, though the view's query still has the old name.
  */
-final class ReconnectView extends AcknowledgedStep {
+final class ReconnectView extends AcknowledgedStatements {
     private final TableName view;
     private final TableName source;
 
     private ReconnectView(TableName view, TableName source) {
         super(
                 "Connect " + view + " to " + source + " again",
-                Sql.join(";\n", statementsFor(view)),
+                List.of(Sql.of("DETACH TABLE ? SYNC", view), Sql.of("ATTACH TABLE ?", view)),
+                Sql.of("DROP VIEW, CREATE VIEW ON ?", view),
                 new PreparationFacts.CheckViews());
         this.view = view;
         this.source = source;
@@ -45,22 +45,8 @@ final class ReconnectView extends AcknowledgedStep {
     }
 
     @Override
-    public void check(Session session) {
-        session.requireGrant(Sql.of("DROP VIEW, CREATE VIEW ON ?", view));
-    }
-
-    @Override
     public String afterInterruption() {
         return "If " + view + " is detached now, attach it. Then repeat the undrop at once.";
-    }
-
-    @Override
-    protected void run(Session session) {
-        statementsFor(view).forEach(StatementsStep.uninterruptible(session)::execute);
-    }
-
-    private static List<Sql> statementsFor(TableName view) {
-        return List.of(Sql.of("DETACH TABLE ? SYNC", view), Sql.of("ATTACH TABLE ?", view));
     }
 
     private static boolean listensToAnyTable(TableName view, Session session) {

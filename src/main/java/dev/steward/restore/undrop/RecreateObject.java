@@ -1,18 +1,14 @@
 package dev.steward.restore.undrop;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.journal.Effect;
-import dev.steward.journal.Step;
-import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.create.CreateObject;
+import dev.steward.restore.step.create.WrappedCreation;
 import dev.steward.schema.InnerTables;
-import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
-import java.util.Optional;
 
 /** Creates a materialized view, or something that it needs, as a backup has it. */
-record RecreateObject(CreateObject creation) implements Step {
+record RecreateObject(CreateObject creation) implements WrappedCreation {
     TableName name() {
         return creation.id().table();
     }
@@ -22,33 +18,8 @@ record RecreateObject(CreateObject creation) implements Step {
     }
 
     @Override
-    public String description() {
-        return creation.description();
-    }
-
-    @Override
-    public Sql sql() {
-        return creation.sql();
-    }
-
-    @Override
-    public StepFacts facts() {
-        return creation.facts();
-    }
-
-    @Override
     public void check(Session session) {
         creation.check(session);
-    }
-
-    @Override
-    public void apply(Session session) {
-        creation.apply(session);
-    }
-
-    @Override
-    public Optional<Effect> readBack(Session session) {
-        return creation.readBack(session);
     }
 
     @Override

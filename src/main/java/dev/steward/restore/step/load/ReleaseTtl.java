@@ -7,8 +7,7 @@ import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.RestoreOptions;
-import dev.steward.restore.step.AcknowledgedStep;
-import dev.steward.restore.step.StatementsStep;
+import dev.steward.restore.step.AcknowledgedStatements;
 import dev.steward.rows.Expiry;
 import dev.steward.schema.Definition;
 import dev.steward.schema.Ttls;
@@ -20,15 +19,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Ends the hold on the TTL of a table that the server has restored, or takes the TTL away. */
-public final class ReleaseTtl extends AcknowledgedStep {
-
-    private final TableName table;
-    private final List<Sql> statements;
+public final class ReleaseTtl extends AcknowledgedStatements {
 
     private ReleaseTtl(String verb, TableName table, List<Sql> statements) {
-        super(verb + table, Sql.join(";\n", statements), new PreparationFacts.ReleaseTtl(table.database()));
-        this.table = table;
-        this.statements = statements;
+        super(
+                verb + table,
+                statements,
+                Sql.of("SYSTEM TTL MERGES ON ?", table),
+                new PreparationFacts.ReleaseTtl(table.database()));
     }
 
     /** Before the server restores the rows, so that none is removed unseen. */
@@ -57,15 +55,5 @@ public final class ReleaseTtl extends AcknowledgedStep {
         String expired = Losses.requireUnexpired(shownAs, Expiry.in(table, definition, session), options, true);
         List<Note> notes = expired.isEmpty() ? List.of() : List.of(Note.risk(expired));
         return new Noted<>(List.of(new ReleaseTtl("Start the TTL of ", table, statements)), notes);
-    }
-
-    @Override
-    public void check(Session session) {
-        session.requireGrant(Sql.of("SYSTEM TTL MERGES ON ?", table));
-    }
-
-    @Override
-    protected void run(Session session) {
-        statements.forEach(StatementsStep.uninterruptible(session)::execute);
     }
 }
