@@ -91,15 +91,15 @@ public final class OperationOutcomes {
 
     /** Fails if the journal says so of an operation that the server calls done. */
     static void requireNoLoss(String id, Journal journal) {
-        journal.outline().entries().stream()
-                .filter(entry -> entry.status() == JournalEntry.Status.FAILED
-                        && databaseRestoreIn(entry)
-                                .filter(restore -> restore.operation().equals(id))
-                                .isPresent())
-                .findFirst()
-                .ifPresent(entry -> new Failure(
-                                entry.message(),
-                                "Compare each view with the newest rows of its source, and add those that it lacks.")
-                        .raise());
+        for (JournalEntry entry : journal.outline().entries()) {
+            if (entry.status() == JournalEntry.Status.FAILED
+                    && databaseRestoreIn(entry)
+                            .filter(restore -> restore.operation().equals(id))
+                            .isPresent()) {
+                throw new Failure(
+                        entry.message(),
+                        "Compare each view with the newest rows of its source, and add those that it lacks.");
+            }
+        }
     }
 }

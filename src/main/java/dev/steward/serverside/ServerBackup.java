@@ -71,10 +71,9 @@ record ServerBackup(String id, OnCluster cluster, Session session) {
                     "The statement is sent with the setting " + BANDWIDTH + " = " + options.bandwidth() + "."));
         }
         notes.add(ServerSide.GOES_ON);
-        List<Step> steps = Stream.<Step>concat(
-                        gaps.patched().stream().map(table -> new ApplyPatches(table, cluster)),
-                        Stream.of(new StartBackup(title, id, sql, settings, grants, gaps.remark())))
-                .toList();
+        var steps = new ArrayList<Step>();
+        gaps.patched().forEach(table -> steps.add(new ApplyPatches(table, cluster)));
+        steps.add(new StartBackup(title, id, sql, settings, grants, gaps.remark()));
         return new Plan(title, session.serverId(), steps, notes);
     }
 

@@ -77,14 +77,13 @@ public record ServerRestorer(
             Job job) {
         new EarlierRestores(journal, Set.of(ObjectId.of(target)), new LiveGuard(), server.pinnedSession(job))
                 .requireNoneHalfwayOrStaged(target);
-        List<Note> losses = lookInto(from, source.database(), server.session(job))
-                .backup
-                .filter(backup -> backup.table(source).isPresent())
-                .map(backup -> Stream.concat(
-                                changesPassedOver(backup, source).stream(),
-                                lackingPolicies(backup, Map.of(source, target), server.session(job)))
-                        .toList())
-                .orElse(List.of());
+        Backup backup =
+                lookInto(from, source.database(), server.session(job)).backup.orElse(null);
+        var losses = new ArrayList<Note>();
+        if (backup != null && backup.table(source).isPresent()) {
+            losses.addAll(changesPassedOver(backup, source));
+            lackingPolicies(backup, Map.of(source, target), server.session(job)).forEach(losses::add);
+        }
         return new ServerSide(server, cluster, job).restore(source, target, replace, losses, acceptLoss, from);
     }
 

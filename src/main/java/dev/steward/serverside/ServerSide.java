@@ -93,27 +93,27 @@ public final class ServerSide {
             if (!entry.origin().serverId().equals(serverId) || AsideTable.isOpeningOrClosing(entry)) {
                 continue;
             }
-            entry.steps().stream()
-                    .filter(StepRecord::mayHaveRun)
-                    .map(StepRecord::facts)
-                    .forEach(facts -> {
-                        if (facts instanceof ServerSideFacts.Restore restore) {
-                            if (restore.swapNames()
-                                    .map(names -> tables.add(names.aside()))
-                                    .orElseGet(
-                                            () -> restore.holdsTtls() && databases.add(restore.restoredDatabase()))) {
-                                waiting.put(restore.operation(), restore);
-                            }
-                        } else if (facts instanceof PreparationFacts.ReleaseTtl released
-                                && entry.status() == JournalEntry.Status.DONE) {
-                            databases.add(released.database());
-                        } else {
-                            facts.swapNames()
-                                    .map(SwapNames::aside)
-                                    .or(facts::vacatedName)
-                                    .ifPresent(tables::add);
-                        }
-                    });
+            for (StepRecord step : entry.steps()) {
+                if (!step.mayHaveRun()) {
+                    continue;
+                }
+                StepFacts facts = step.facts();
+                if (facts instanceof ServerSideFacts.Restore restore) {
+                    if (restore.swapNames()
+                            .map(names -> tables.add(names.aside()))
+                            .orElseGet(() -> restore.holdsTtls() && databases.add(restore.restoredDatabase()))) {
+                        waiting.put(restore.operation(), restore);
+                    }
+                } else if (facts instanceof PreparationFacts.ReleaseTtl released
+                        && entry.status() == JournalEntry.Status.DONE) {
+                    databases.add(released.database());
+                } else {
+                    facts.swapNames()
+                            .map(SwapNames::aside)
+                            .or(facts::vacatedName)
+                            .ifPresent(tables::add);
+                }
+            }
         }
         return waiting;
     }

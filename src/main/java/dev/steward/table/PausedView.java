@@ -50,7 +50,7 @@ public final class PausedView {
                         && query.spells(0, HEAD)
                         && query.spells(close, TAIL)
                         && query.skip(HEAD.length - 1) == close + 1
-                ? Optional.of(query.text(new TokenSequence.Span(HEAD.length, close)))
+                ? Optional.of(query.text(HEAD.length, close))
                 : Optional.empty();
     }
 }

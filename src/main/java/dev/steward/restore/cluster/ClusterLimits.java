@@ -20,7 +20,6 @@ import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.compare.OtherShard;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.Permission;
-import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
@@ -93,8 +92,8 @@ record ClusterLimits(RestoreRequest request, Cluster cluster, Session session) {
         if (cluster.isSharded()) {
             return Optional.of("Backup " + backup.name() + " is of only one shard of " + cluster.name()
                             + ". Its rows would be spread over all shards, and replace the rows of the others.")
-                    .filter(any -> request.options().ifExists() == RestoreOptions.IfExists.REPLACE
-                            && saved.clusters().containsKey(cluster.name()));
+                    .filter(any ->
+                            request.options().replaces() && saved.clusters().containsKey(cluster.name()));
         }
         return saved.separatedFrom(session.topology().position())
                 .filter(any -> !OtherShard.isOfOwnReplicas(backup, session)

@@ -26,7 +26,6 @@ import dev.steward.restore.compare.DependencyGraph;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.NodeRole;
 import dev.steward.restore.request.Permission;
-import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.restore.step.JoinReplicas;
 import dev.steward.rows.Partition;
@@ -210,7 +209,7 @@ public final class ClusterRestorer {
         if (!source.isTable()
                 || held.equals(request.partitions())
                 || node.replica() > 1
-                || request.options().ifExists() != RestoreOptions.IfExists.REPLACE) {
+                || !request.options().replaces()) {
             return Optional.empty();
         }
         TableName target = request.renaming().apply(source).table();

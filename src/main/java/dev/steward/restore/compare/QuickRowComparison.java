@@ -79,7 +79,7 @@ final class QuickRowComparison {
         TableName name = saved.id().table();
         TableEntry entry = backup.table(name).orElseThrow();
         TableName holder = Rows.holderOf(name, definition);
-        Definition storage = backup.definitionOf(backup.holderOf(entry).name());
+        Definition storage = backup.storageOf(entry);
         Optional<List<Partition>> parts = partitions.map(all -> all.getOrDefault(holder, List.of()));
         Map<String, String> signatures = signaturesOf(entry, parts.orElse(List.of()));
         Optional<List<Partition>> ownParts = parts.filter(any -> entry.uuid() != null
@@ -90,7 +90,9 @@ final class QuickRowComparison {
                 backup.savedRowsOf(name).filter(SavedRows::areKnownToBePartial).isPresent();
         Instant savedBy = requireNonNullElse(backup.info().endedAt(), Instant.EPOCH);
         BiPredicate<Partition, String> same = (partition, signature) -> partition.matchesSignature(signature, savedBy);
-        if (!partial && ownParts.filter(all -> match(all, signatures, same)).isPresent()) {
+        if (!partial
+                && ownParts.filter(all -> SameRows.haveSignatures(all, signatures, same))
+                        .isPresent()) {
             return Presence.IDENTICAL;
         }
         boolean countable =
@@ -105,7 +107,7 @@ final class QuickRowComparison {
             return Presence.IDENTICAL;
         }
         return byFingerprint(name, holder, storage, live.bytes())
-                .or(() -> ownParts.map(all -> !match(all, signatures, Partition::hasTheBlocksOf)
+                .or(() -> ownParts.map(all -> !SameRows.haveSignatures(all, signatures, Partition::hasTheBlocksOf)
                         ? Presence.OTHER_ROWS
                         : partial || Ttls.anyIn(storage) ? Presence.ROWS_UNKNOWN : Presence.IDENTICAL))
                 .orElse(Presence.ROWS_UNKNOWN);
@@ -151,12 +153,5 @@ final class QuickRowComparison {
                 && part.whyUnreadable().isEmpty()
                 && counted.incrementAndGet() <= MOST_SCANS
                 && part.rows().orElse(1) == 0;
-    }
-
-    private static boolean match(
-            List<Partition> live, Map<String, String> signatures, BiPredicate<Partition, String> alike) {
-        return live.size() == signatures.size()
-                && live.stream()
-                        .allMatch(partition -> alike.test(partition, signatures.getOrDefault(partition.id(), "")));
     }
 }

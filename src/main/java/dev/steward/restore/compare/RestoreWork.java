@@ -91,10 +91,10 @@ public record RestoreWork(
     public static RestoreWork ofTable(RestoreItem table, Session session) {
         var schema = new LiveSchema(session);
         ObjectId id = ObjectId.ofDatabase(table.target().database());
-        Definition database = Optional.ofNullable(
-                        schema.definitions(List.of(id)).get(id))
-                .orElseThrow(
-                        () -> new Refusal("The server no longer has the " + id + ".", "Create it, and try again."));
+        Definition database = schema.definitions(List.of(id)).get(id);
+        if (database == null) {
+            throw new Refusal("The server no longer has the " + id + ".", "Create it, and try again.");
+        }
         return new RestoreWork(
                 Map.of(id, RestoreItem.of(id, id, database, database, schema), table.target(), table),
                 Map.of(table.target(), Set.of()),

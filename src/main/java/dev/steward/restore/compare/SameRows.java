@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +35,7 @@ final class SameRows {
             List<Partition> live = liveRows.partitions(holder).orElse(List.of()).stream()
                     .filter(partition -> whole || saved.containsKey(partition.id()))
                     .toList();
-            if (live.size() == saved.size()
-                    && live.stream()
-                            .allMatch(partition ->
-                                    partition.matchesSignature(saved.getOrDefault(partition.id(), ""), savedBy))) {
+            if (haveSignatures(live, saved, (partition, signature) -> partition.matchesSignature(signature, savedBy))) {
                 return true;
             }
         }
@@ -49,6 +47,13 @@ final class SameRows {
         Sql filter = Partition.filterOf(whole ? List.of() : load.partitions());
         return known.map(live -> match(load.slices(), table, live::rows, live::fingerprint))
                 .orElseGet(() -> haveFingerprintOf(load.slices(), holder, table, filter, session));
+    }
+
+    static boolean haveSignatures(
+            List<Partition> live, Map<String, String> signatures, BiPredicate<Partition, String> alike) {
+        return live.size() == signatures.size()
+                && live.stream()
+                        .allMatch(partition -> alike.test(partition, signatures.getOrDefault(partition.id(), "")));
     }
 
     /** A fingerprint that leaves a column out would not show a change to it. */

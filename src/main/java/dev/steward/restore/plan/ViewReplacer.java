@@ -79,8 +79,8 @@ public final class ViewReplacer {
         checks.requireReplaceable(object, rows);
         boolean inPlace = canBeAltered(object)
                 && rows.storage().isMergeTree()
-                && Presence.of(object.liveObject().holder(session).definition(), rows::storage, new LiveSchema(session))
-                        == Presence.IDENTICAL;
+                && Presence.areAlike(
+                        object.liveObject().holder(session).definition(), rows.storage(), new LiveSchema(session));
         return inPlace
                 ? new TableReplacer(context)
                         .inPlace(object, staged, List.of(), rows.liveRows())

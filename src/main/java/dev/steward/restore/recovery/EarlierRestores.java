@@ -43,10 +43,9 @@ public final class EarlierRestores {
         open = UnfinishedEntries.in(journal, session.serverId());
         concerned = name -> targets.contains(ObjectId.of(name));
         // Most of a journal need not be read where nothing is unfinished.
-        HalfwayChanges found = open.isEmpty() ? null : new HalfwayChanges(journal.read(), guard, session);
-        halfway = found;
+        halfway = open.isEmpty() ? null : new HalfwayChanges(journal.read(), guard, session);
         begun = open.stream()
-                .flatMap(entry -> requireNonNull(found).begunBy(entry, concerned).stream())
+                .flatMap(entry -> requireNonNull(halfway).begunBy(entry, concerned).stream())
                 .toList();
     }
 

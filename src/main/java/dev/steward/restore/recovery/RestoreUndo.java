@@ -166,8 +166,7 @@ public final class RestoreUndo {
     }
 
     private void add(Noted<List<Step>> planned) {
-        steps.addAll(planned.value());
-        notes.addAll(planned.notes());
+        steps.addAll(planned.addingTo(notes));
     }
 
     private final class StepUndo implements RestoreFacts.Undoer {

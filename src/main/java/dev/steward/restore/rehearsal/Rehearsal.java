@@ -8,8 +8,8 @@ import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
+import dev.steward.text.LowerCaseWord;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -17,15 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** How each object of a backup fared in a throw-away engine. */
 public record Rehearsal(BackupInfo backup, List<Outcome> outcomes) {
-    public enum Verdict {
+    public enum Verdict implements LowerCaseWord {
         FAILED,
         /** It was not created, and only its statement was parsed. Its rows are loaded all the same. */
         SYNTAX_ONLY,
-        RESTORED;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        RESTORED
     }
 
     /**

@@ -41,7 +41,8 @@ public record DropCopies(WorkTables work, boolean isPreparation) implements Step
 
     @Override
     public void apply(Session session) {
-        work.dropCopies(session);
+        WorkTables.drop(work.drafts(session), session);
+        WorkTables.drop(work.copies(), session);
     }
 
     @Override

@@ -30,14 +30,12 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
             return Optional.ofNullable(facts.mutation()).map(mutation -> new Signature(facts.inserts(), mutation));
         }
 
-        public static Signature of(PartList parts) {
-            return new Signature(parts.insertsSignature(), parts.lastMutation());
-        }
-
         public static Signature of(FoundTable table, List<String> partitions, Session session) {
-            return table.definition().isMergeTree()
-                    ? of(PartList.of(table.name(), partitions, session))
-                    : new Signature(Rows.signature(table.name(), table.definition(), session), 0);
+            if (!table.definition().isMergeTree()) {
+                return new Signature(Rows.signature(table.name(), table.definition(), session), 0);
+            }
+            PartList parts = PartList.of(table.name(), partitions, session);
+            return new Signature(parts.insertsSignature(), parts.lastMutation());
         }
     }
 

@@ -189,11 +189,6 @@ public record WorkTables(UUID id) {
         return session.list(Sql.of(query, AsideNames.DATABASE, draftPrefix()), row -> row.table("name"));
     }
 
-    void dropCopies(Session session) {
-        drop(drafts(session), session);
-        drop(copies(), session);
-    }
-
     private static Sql altering(TableName table, List<String> partitions, Function<String, Sql> command) {
         return Sql.of(
                 "ALTER TABLE ?\n?",

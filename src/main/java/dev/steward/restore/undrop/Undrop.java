@@ -1,5 +1,6 @@
 package dev.steward.restore.undrop;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.steward.archive.NamedRepository;
@@ -91,12 +92,10 @@ public record Undrop(Journal journal, List<NamedRepository> repositories, boolea
     private static Failure namesAreTaken(List<DroppedTable> tables) {
         return new Failure(
                 "These dropped tables do not come back, because new tables have their names: "
-                        + String.join(
-                                ", ",
-                                tables.stream()
-                                        .map(table -> table.name().toString())
-                                        .distinct()
-                                        .toList()) + ".",
+                        + tables.stream()
+                                .map(table -> table.name().toString())
+                                .distinct()
+                                .collect(joining(", ")) + ".",
                 "Rename the new tables, and undrop again. The server keeps the dropped tables for another "
                         + Times.span(DroppedTable.leastTimeLeft(tables)) + ".");
     }

@@ -81,19 +81,20 @@ final class UndropNotes {
     /** On what a dropped database had besides. */
     List<Note> onTheRest(String database, Optional<SavedViews> saved) {
         var notes = new ArrayList<Note>();
-        saved.ifPresentOrElse(
-                views -> {
-                    var rest = new ArrayList<>(views.goneFrom(database));
-                    steps.creations().forEach(created -> rest.remove(ObjectId.of(created.name())));
-                    rest.removeAll(steps.retired());
-                    if (!rest.isEmpty()) {
-                        notes.add(Note.warning("Backup " + views.backup().name() + " also has " + Amounts.some(rest)
-                                + ", which the server has not kept. Restore what you need of that afterwards."));
-                    }
-                },
-                () -> notes.add(
-                        Note.warning(
-                                "The server keeps no views, dictionaries or tables without files. Restore those from a backup afterwards. Until then, no materialized view processes the inserts into these tables.")));
+        if (saved.isPresent()) {
+            SavedViews views = saved.orElseThrow();
+            var rest = new ArrayList<>(views.goneFrom(database));
+            steps.creations().forEach(created -> rest.remove(ObjectId.of(created.name())));
+            rest.removeAll(steps.retired());
+            if (!rest.isEmpty()) {
+                notes.add(Note.warning("Backup " + views.backup().name() + " also has " + Amounts.some(rest)
+                        + ", which the server has not kept. Restore what you need of that afterwards."));
+            }
+        } else {
+            notes.add(
+                    Note.warning(
+                            "The server keeps no views, dictionaries or tables without files. Restore those from a backup afterwards. Until then, no materialized view processes the inserts into these tables."));
+        }
         tables.stream()
                 .map(DroppedTable::name)
                 .filter(name -> InnerTables.isInner(name.table()))

@@ -71,11 +71,10 @@ record UndropPlanner(Undrop request, List<DroppedTable> tables, Map<ObjectId, Dr
                 .changing(outcome.changes())
                 .withSubjects(subjects)
                 .settling(completedBy(steps.tables()));
+        var left = new ArrayList<>(leftOut);
+        outcome.missingViews().ifPresent(left::add);
         return new Undrop.Planned(
-                Failure.together(Stream.concat(leftOut.stream(), outcome.missingViews().stream())
-                                .toList())
-                        .map(plan::leaving)
-                        .orElse(plan),
+                Failure.together(left).map(plan::leaving).orElse(plan),
                 found.map(BackupSearch.Found::repository).filter(any -> saved.isPresent()));
     }
 

@@ -56,9 +56,7 @@ public final class CreationBatch implements Batch {
         if (first.id().isGlobal()) {
             session.requireGrant(
                     Sql.of(grant + (first.id().group() == ObjectId.Group.NAMED_COLLECTION ? " ON *" : " ON *.*")));
-            return;
-        }
-        if (first.id().isTable()) {
+        } else if (first.id().isTable()) {
             var grants = new TableGrants(session);
             alike.forEach(creation -> grants.require(grant, creation.id().table()));
         } else {

@@ -97,7 +97,7 @@ public record ModifyQuery(TableName name, Definition before, Definition after, O
         boolean asPlanned = new ParsedDefinition(wanted.columns(), found.extras(), found.clauses())
                         .changesTo(wanted)
                         .isEmpty()
-                || Presence.of(live, () -> after, new LiveSchema(session)) == Presence.IDENTICAL;
+                || Presence.areAlike(live, after, new LiveSchema(session));
         String problem = name + " was changed, and still differs: " + String.join("; ", found.changesTo(wanted)) + ".";
         Failure rest = asPlanned ? null : new Failure(problem, "Check the view, or undo the restore.");
         return Optional.of(new Effect(factsWith(ReplaceGlobal.digestOf(live)), "", rest))

@@ -28,7 +28,6 @@ import java.util.stream.Stream;
 /**
  * What the plan of a replacement saw, and what must still hold when it runs.
  *
- *
  * @param planned the live table before an earlier step of the same plan alters it
  * @param readers the views that must work with the staged table
  * @param feedsViews whether an insert into the live table fires a materialized view
