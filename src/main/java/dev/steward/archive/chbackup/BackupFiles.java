@@ -15,7 +15,6 @@ import dev.steward.job.Job;
 import dev.steward.storage.Content;
 import dev.steward.storage.Digests;
 import java.io.BufferedInputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -119,14 +118,7 @@ record BackupFiles(
 
     InputStream openUnchecked(String key, Encrypted encrypted) {
         InputStream stored = source.apply(key).orElseThrow(() -> damaged(key, "is missing"));
-        return encrypted == Encrypted.NO
-                ? stored
-                : new FilterInputStream(requireNonNull(cipher).decrypting(stored)) {
-                    @Override
-                    public void close() throws IOException {
-                        stored.close();
-                    }
-                };
+        return encrypted == Encrypted.NO ? stored : requireNonNull(cipher).decrypting(stored);
     }
 
     /** Encrypts the content if there is a key. */

@@ -86,6 +86,11 @@ public final class Cipher {
                 return length == 0 ? 0 : hasMore() ? chunk.read(into, offset, length) : -1;
             }
 
+            @Override
+            public void close() throws IOException {
+                stored.close();
+            }
+
             private boolean hasMore() throws IOException {
                 while (chunk.available() == 0) {
                     // The first chunk gives the buffer its size, so that a small file takes little memory.
