@@ -14,7 +14,6 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
@@ -58,7 +57,7 @@ record AttachedPart(DataPart part, TableName table, Definition definition, PartC
         }
         String fault;
         try {
-            fault = TableEngine.of(definition).isMergeTree()
+            fault = definition.isMergeTree()
                     ? attached.attachPart(unpacked, local)
                     : definition.engine().equals("Memory")
                             ? attached.insertBlocks(unpacked, local)

@@ -6,7 +6,6 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ParsedDefinition;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
 import java.util.Collection;
 import java.util.Set;
@@ -38,7 +37,7 @@ public final class BareTable {
     static Definition of(Definition table, UnaryOperator<String> names, Collection<String> withDefaults) {
         ParsedDefinition parsed = ParsedDefinition.of(table);
         var body = new StringBuilder(" (" + columnsOf(table, names, withDefaults) + ") ENGINE = MergeTree");
-        if (!TableEngine.of(table).isMergeTree()) {
+        if (!table.isMergeTree()) {
             body.append(" ORDER BY tuple()");
         } else {
             Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY")

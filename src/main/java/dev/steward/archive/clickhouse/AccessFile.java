@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.EnumUtils;
 
 /** Parses a file of users, roles and the like. Each entity has a line with its UUID, type and name, and then its statements. */
 final class AccessFile {
@@ -30,9 +30,6 @@ final class AccessFile {
     }
 
     private static AccessEntity.Kind kindOf(String type) {
-        return Stream.of(AccessEntity.Kind.values())
-                .filter(kind -> kind.name().equals(type.replace(' ', '_')))
-                .findFirst()
-                .orElse(AccessEntity.Kind.UNKNOWN);
+        return EnumUtils.getEnum(AccessEntity.Kind.class, type.replace(' ', '_'), AccessEntity.Kind.UNKNOWN);
     }
 }

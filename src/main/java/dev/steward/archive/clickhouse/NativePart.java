@@ -17,7 +17,6 @@ import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
-import dev.steward.schema.TableEngine;
 import dev.steward.storage.LocalFiles;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -197,7 +196,7 @@ final class NativePart implements DataPart {
         Stream<String> misnamed = FolderCheck.UNCOVERED.stream()
                 .filter(leaf ->
                         !leaves.contains(leaf) && IndexNames.oneBitFrom(leaf).anyMatch(leaves::contains));
-        Stream<String> required = TableEngine.of(table).isMergeTree()
+        Stream<String> required = table.isMergeTree()
                 ? Stream.concat(Stream.of(PartChecksums.FILE, ColumnList.COLUMNS), misnamed)
                 : Stream.of(FolderCheck.SIZES);
         return required.filter(leaf -> !leaves.contains(leaf))

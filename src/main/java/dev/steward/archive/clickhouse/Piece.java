@@ -6,7 +6,7 @@ import dev.steward.text.Amounts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 
 /** Bytes of a file that one backup of a chain stores. */
 record Piece(Container container, String member, long size) {
@@ -20,12 +20,8 @@ record Piece(Container container, String member, long size) {
                 throw new MalformedFile(
                         "is longer than the " + Amounts.count(size, "byte") + " that the index declares");
             }
-            try {
-                out.write(buffer, 0, count);
-            } catch (IOException e) {
-                // A failure of the destination must not be reported as damage.
-                throw new UncheckedIOException(e);
-            }
+            // A failure of the destination must not be reported as damage.
+            Uncheck.accept(out::write, buffer, 0, count);
             job.advance(count);
         }
         if (left > 0) {

@@ -11,7 +11,6 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.NotADefinition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import java.util.HashSet;
@@ -78,8 +77,7 @@ final class SavedData {
         for (TableEntry table : backup.tables()) {
             Definition view = table.kind() == ObjectKind.MATERIALIZED_VIEW ? backup.definitionOf(table.name()) : null;
             if (view != null && view.isRefreshable() && !view.appendsOnRefresh()) {
-                refreshed.add(TableName.tryParse(ParsedDefinition.of(view).clause("TO"))
-                        .orElse(table.name()));
+                refreshed.add(view.target().orElse(table.name()));
             }
         }
         return refreshed;

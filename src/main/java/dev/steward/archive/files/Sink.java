@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import org.apache.commons.io.function.Uncheck;
 
 /** Copies a file out of a backup. A failure of the destination is thrown unchecked, so that it is not reported as damage. */
 public final class Sink {
@@ -18,11 +19,7 @@ public final class Sink {
         byte[] buffer = new byte[1 << 17];
         long size = 0;
         for (int count; (count = plain.read(buffer)) >= 0; size += count) {
-            try {
-                out.write(buffer, 0, count);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Uncheck.accept(out::write, buffer, 0, count);
         }
         return size;
     }
