@@ -79,7 +79,7 @@ public interface Backup {
 
     /** Reads and checks everything. It goes on after a fault, to name them all. A missing key or an unreachable storage ends it. */
     default Verification verify(Job job) {
-        return Verification.of(this, job);
+        return Verification.of(this, job, (parts, report) -> Verification.checkEach(parts, report, job));
     }
 
     /** Which shard the server was, for a backup of one server. Only Steward records it. */

@@ -14,10 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param elsewhere other places that may hold the base of an increment
  */
 public record BackupStore(Storage storage, @Nullable BackupKey key, Secret archivePassword, List<Storage> elsewhere) {
-    public BackupStore(Storage storage, @Nullable BackupKey key) {
-        this(storage, key, Secret.NONE, List.of());
-    }
-
     /** Where to look for the base of an increment. */
     public List<Storage> places() {
         return Stream.concat(Stream.of(storage), elsewhere.stream()).toList();

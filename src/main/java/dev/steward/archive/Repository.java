@@ -48,7 +48,7 @@ public final class Repository {
      * @param configuredForOtherTool whether the configuration of another backup tool names this storage
      */
     public Repository(Storage storage, @Nullable BackupKey key, boolean configuredForOtherTool) {
-        this(new BackupStore(storage, key), configuredForOtherTool);
+        this(new BackupStore(storage, key, Secret.NONE, List.of()), configuredForOtherTool);
     }
 
     private Repository(BackupStore store, boolean configuredForOtherTool) {

@@ -46,16 +46,12 @@ public record Verification(
         void check(List<DataPart> parts, Consumer<DamagedBackup> report);
     }
 
-    static Verification of(Backup backup, Job job) {
-        return of(backup, job, (parts, report) -> checkEach(parts, report, job));
-    }
-
     /** The usual {@link PartCheck}. */
     public static void checkEach(List<DataPart> parts, Consumer<DamagedBackup> report, Job job) {
         Parallel.forEach(parts, FILES_AT_ONCE, job, part -> reportDamage(() -> part.check(job), report));
     }
 
-    /** For a format whose parts are better not read one by one. */
+    /** A format whose parts are better not read one by one has a check of its own. */
     public static Verification of(Backup backup, Job job, PartCheck checking) {
         var faults = new ConcurrentSkipListSet<String>();
         Consumer<DamagedBackup> report = damage -> faults.add(damage.fault() + ".");

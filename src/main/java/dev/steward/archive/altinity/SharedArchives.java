@@ -1,7 +1,5 @@
 package dev.steward.archive.altinity;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.MalformedFile;
 import dev.steward.job.Job;
@@ -214,12 +212,13 @@ final class SharedArchives {
         } catch (DamagedBackup fault) {
             damage.put(archive, fault);
         }
-        known.computeIfAbsent(archive, first -> new TreeSet<>()).addAll(inside);
+        Set<Long> held = known.computeIfAbsent(archive, first -> new TreeSet<>());
+        held.addAll(inside);
         takings.forEach((owner, taking) -> {
             if (!owner.equals(part)) {
                 waiting.put(owner, taking);
             }
-            if (requireNonNull(known.get(archive)).contains(starts.getOrDefault(owner, 0L))) {
+            if (held.contains(starts.getOrDefault(owner, 0L))) {
                 taking.archives().add(archive);
             }
         });

@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +35,7 @@ final class StoredPieceWriter implements PieceWriter {
     private final BackupFiles files;
     private final BackupPaths paths;
     private final Map<String, Manifest.StoredObject> written;
-    private final AtomicInteger finished = new AtomicInteger();
+    private volatile boolean hasFinishedPiece;
 
     /** The keys that the backup's folder held when this run began. */
     private volatile Set<String> present = Set.of();
@@ -115,7 +114,7 @@ final class StoredPieceWriter implements PieceWriter {
 
     @Override
     public boolean hasAny() {
-        return finished.get() > 0
+        return hasFinishedPiece
                 || present.stream().anyMatch(key -> paths.isPiece(key) || paths.isSliceReceipt(key))
                 || sliceWriter().filter(StoredSliceWriter::hasReceipts).isPresent();
     }
@@ -158,7 +157,7 @@ final class StoredPieceWriter implements PieceWriter {
         written.put(
                 piece.files().get(0).key(),
                 new Manifest.StoredObject(piece.partition().bytes(), sha256));
-        finished.incrementAndGet();
+        hasFinishedPiece = true;
         return piece;
     }
 

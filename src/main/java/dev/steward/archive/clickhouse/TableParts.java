@@ -59,7 +59,7 @@ final class TableParts {
         String note = table
                 + " allows lightweight updates. ClickHouse's own BACKUP leaves out those that no merge has written into the parts, and does not record whether there were any.";
         List<String> notes = parts.isEmpty() || !allowsPatches ? List.of() : List.of(note);
-        return new TableData.DataParts(List.copyOf(parts), List.copyOf(warnings), notes, Math.max(1, shards));
+        return new TableData.DataParts(List.copyOf(parts), List.copyOf(warnings), notes, shards);
     }
 
     /** Hosts of one group have the same rows. A table is replicated across shards if all give it the same Keeper path. */
