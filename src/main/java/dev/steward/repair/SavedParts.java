@@ -10,7 +10,6 @@ import dev.steward.rows.Partition;
 import dev.steward.rows.SavedPartition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +64,7 @@ record SavedParts(String partition, long lastBlock, long mutation, String digest
         byId.values().removeIf(parts -> !parts.digest.equals(digests.get(parts.partition)));
         // A lightweight update changes values, and no file of the partition.
         digests.keySet().stream()
-                .filter(id -> !PartName.patched(id).equals(id))
+                .filter(PartName::isPatch)
                 .map(PartName::patched)
                 .forEach(byId::remove);
         return byId.keySet();
@@ -73,11 +72,6 @@ record SavedParts(String partition, long lastBlock, long mutation, String digest
 
     /** Whether the latest insert into the live partition is still the one that the backup saw. */
     boolean hasTheLastInsertOf(Partition live) {
-        return live.parts().stream()
-                .flatMap(name -> PartName.parse(name).stream())
-                .filter(part -> part.partition().equals(partition))
-                .map(PartName::lastBlock)
-                .max(Comparator.naturalOrder())
-                .equals(Optional.of(lastBlock));
+        return live.lastBlock() == lastBlock;
     }
 }

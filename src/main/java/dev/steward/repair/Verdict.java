@@ -1,9 +1,9 @@
 package dev.steward.repair;
 
-import java.util.Locale;
+import dev.steward.text.LowerCaseWord;
 
 /** What has become of a row that is not the same on both sides. */
-public enum Verdict {
+public enum Verdict implements LowerCaseWord {
     /** It is in the earlier rows, and gone from the table. */
     MISSING,
     /** The table has the same key with other values. */
@@ -15,9 +15,5 @@ public enum Verdict {
     /** It is gone, and the table's TTL would remove it again. */
     EXPIRED,
     /** It is only in the table. */
-    ADDED;
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
-    }
+    ADDED
 }

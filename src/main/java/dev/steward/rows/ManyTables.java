@@ -112,7 +112,6 @@ public final class ManyTables {
     }
 
     private static <V> Map<TableName, V> byTable(Sql query, Function<Row, V> value, Session session) {
-        return session.list(query, row -> Map.entry(row.table("table"), value.apply(row))).stream()
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return session.map(query, row -> row.table("table"), value);
     }
 }

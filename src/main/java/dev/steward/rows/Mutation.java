@@ -151,14 +151,9 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                 Sql.foreign(condition),
                 table,
                 partition.filter());
-        try {
-            return session.preferring(Map.of("max_execution_time", "10")).number(query);
-        } catch (ServerFailure failure) {
-            if (failure.isOfConnection()) {
-                throw failure;
-            }
-            return SavedPartition.UNCOUNTED;
-        }
+        Session brief = session.preferring(Map.of("max_execution_time", "10"));
+        return ServerFailure.unless(failure -> !failure.isOfConnection(), () -> brief.number(query))
+                .orElse(SavedPartition.UNCOUNTED);
     }
 
     private static Mutation from(Row row) {
@@ -169,9 +164,6 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                 .forEach(at -> blocks.put(partitions[at], numbers[at].isEmpty() ? 0 : Long.parseLong(numbers[at])));
         var tokens = new TokenSequence(Quote.decode(row.bytes("command")));
         int brackets = tokens.get(0).is("(") ? 1 : 0;
-        return new Mutation(
-                row.string("mutation_id"),
-                tokens.text(new TokenSequence.Span(brackets, tokens.size() - brackets)),
-                blocks);
+        return new Mutation(row.string("mutation_id"), tokens.text(brackets, tokens.size() - brackets), blocks);
     }
 }

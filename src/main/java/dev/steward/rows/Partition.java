@@ -133,6 +133,11 @@ public record Partition(
         return earlier == null || (parts.isEmpty() ? rows > earlier.rows : lastBlock() > earlier.lastBlock());
     }
 
+    /** The block number of the latest insert, or -1 if the parts are not known. */
+    public long lastBlock() {
+        return dataParts().stream().mapToLong(PartName::lastBlock).max().orElse(-1);
+    }
+
     public boolean hasStillItsParts(TableName table, Session session) {
         return now(table, session).filter(this::equals).isPresent();
     }
@@ -184,11 +189,11 @@ public record Partition(
                 .sorted(Comparator.comparing((Partition found) -> found.id.length())
                         .thenComparing(Partition::id))
                 .forEach(found -> {
-                    String id = PartName.patched(found.id);
-                    byId.compute(
-                            id,
-                            (key, known) ->
-                                    id.equals(found.id) ? found : known == null ? null : known.patchedBy(found));
+                    if (PartName.isPatch(found.id)) {
+                        byId.computeIfPresent(PartName.patched(found.id), (id, known) -> known.patchedBy(found));
+                    } else {
+                        byId.put(found.id, found);
+                    }
                 });
         return List.copyOf(byId.values());
     }
@@ -199,10 +204,6 @@ public record Partition(
                 .allMatch(own -> others.stream()
                         .anyMatch(
                                 part -> part.firstBlock() <= own.firstBlock() && own.lastBlock() <= part.lastBlock()));
-    }
-
-    private long lastBlock() {
-        return dataParts().stream().mapToLong(PartName::lastBlock).max().orElse(-1);
     }
 
     private List<PartName> dataParts() {

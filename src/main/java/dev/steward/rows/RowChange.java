@@ -26,10 +26,9 @@ record RowChange(String action, String condition, boolean takesCondition) {
                 where = tokens.skip(where);
             }
             String action = tokens.spells(0, "UPDATE", "_row_exists", "=")
-                    ? "DELETE " + tokens.text(new TokenSequence.Span(4, where))
-                    : tokens.text(new TokenSequence.Span(0, where));
-            return Optional.of(
-                    new RowChange(action, tokens.text(new TokenSequence.Span(where + 1, tokens.size())), true));
+                    ? "DELETE " + tokens.text(4, where)
+                    : tokens.text(0, where);
+            return Optional.of(new RowChange(action, tokens.text(where + 1, tokens.size()), true));
         }
         ParsedDefinition.Column column = tokens.get(1).is("COLUMN")
                 ? Rows.columnsOf(table).get(tokens.get(2).value())
@@ -48,7 +47,7 @@ record RowChange(String action, String condition, boolean takesCondition) {
                     tokens.get(0).is("MATERIALIZE") || tokens.get(0).is("CLEAR");
             return recomputes ? Optional.of(new RowChange(command, differs, false)) : Optional.empty();
         }
-        String update = "UPDATE " + name + " = " + value + " " + tokens.text(new TokenSequence.Span(3, tokens.size()));
+        String update = "UPDATE " + name + " = " + value + " " + tokens.text(3, tokens.size());
         return tokens.get(0).is("CLEAR") ? Optional.of(new RowChange(update, differs, true)) : Optional.empty();
     }
 

@@ -232,14 +232,10 @@ public final class Rows {
         Sql cast = whole ? Sql.of("CAST(?, ?)", value, to) : Sql.of("CAST(CAST(?, ?), ?)", value, to, from);
         Sql changed =
                 Sql.of("SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1", rows, value, cast);
-        try {
-            return session.patiently().exists(changed);
-        } catch (ServerFailure failure) {
-            if (failure.kind() != ServerFailure.Kind.REJECTED) {
-                throw failure;
-            }
-            return true;
-        }
+        return ServerFailure.unless(
+                        failure -> failure.kind() == ServerFailure.Kind.REJECTED,
+                        () -> session.patiently().exists(changed))
+                .orElse(true);
     }
 
     /** The first two arguments of a Join are its strictness and its kind. The rest are its keys. */
