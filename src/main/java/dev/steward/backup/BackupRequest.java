@@ -84,11 +84,6 @@ public record BackupRequest(
         return new BackupRequest(repository, name, selection, rows, permissions, chosen, cluster);
     }
 
-    /** The same request, for every shard of a cluster. With null, it is for the connected server alone. */
-    public BackupRequest of(@Nullable ClusterChoice whole) {
-        return new BackupRequest(repository, name, selection, rows, permissions, incremental, whole);
-    }
-
     /** The same request for one shard, which may lack some of the chosen objects. */
     BackupRequest ofShard(Selection present) {
         return new BackupRequest(repository, "", present, rows, permissions, incremental, cluster);

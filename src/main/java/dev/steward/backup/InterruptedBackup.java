@@ -12,10 +12,10 @@ import dev.steward.sql.TableName;
 import dev.steward.storage.ThisMachine;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A backup with rows that did not finish. Another run can resume it and reuse its finished pieces. */
@@ -64,21 +64,16 @@ public final class InterruptedBackup {
     /** The request that resumes the backup. */
     public static BackupRequest requestFor(BackupInfo backup, Repository repository) {
         SavedRequest saved = savedBy(backup, repository);
-        var permissions = EnumSet.of(BackupRequest.Permission.SHARED_REPOSITORY);
-        if (saved.plainSecrets()) {
-            permissions.add(BackupRequest.Permission.PLAIN_SECRETS);
-        }
-        if (saved.allowIncomplete()) {
-            permissions.add(BackupRequest.Permission.INCOMPLETE);
-        }
         return new BackupRequest(
-                repository,
-                backup.name(),
-                requireNonNull(saved.selection()).toSelection(),
-                requireNonNull(saved.rows()).toSelection(),
-                permissions,
-                backup.traits().incremental(),
-                saved.cluster().isEmpty() ? null : new ClusterChoice(saved.cluster(), Map.of()));
+                        repository,
+                        backup.name(),
+                        requireNonNull(saved.selection()).toSelection(),
+                        requireNonNull(saved.rows()).toSelection(),
+                        Set.of(BackupRequest.Permission.SHARED_REPOSITORY),
+                        backup.traits().incremental(),
+                        saved.cluster().isEmpty() ? null : new ClusterChoice(saved.cluster(), Map.of()))
+                .allowing(BackupRequest.Permission.PLAIN_SECRETS, saved.plainSecrets())
+                .allowing(BackupRequest.Permission.INCOMPLETE, saved.allowIncomplete());
     }
 
     static SavedRequest recordOf(BackupRequest request, Server server, Instant now) {

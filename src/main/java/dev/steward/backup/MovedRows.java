@@ -60,8 +60,7 @@ final class MovedRows {
             watched.remove(key);
             if (grown.stream().noneMatch(key::mayMoveTo)) {
                 unreceived.add(key);
-            }
-            if (!round.receivers.containsKey(key) && grown.stream().anyMatch(key::mayMoveTo)) {
+            } else if (!round.receivers.containsKey(key)) {
                 Optional.ofNullable(now.get(key))
                         .ifPresentOrElse(rest -> round.givers.put(key, rest), () -> round.emptied.add(key));
             }

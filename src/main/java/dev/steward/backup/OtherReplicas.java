@@ -90,17 +90,9 @@ final class OtherReplicas {
                             && !own.get(object.name()).isEquivalentTo(Replication.comparable(object.definition())))
                     .map(LiveObject::name)
                     .toList();
-            tell(
-                    sentences,
-                    "The backup lacks these objects, which are only on " + other.name(),
-                    without(there, held),
-                    "");
-            tell(sentences, "These objects are missing on " + other.name(), without(held, there), "");
-            tell(
-                    sentences,
-                    "These objects have another definition on " + other.name() + " than in the backup",
-                    unlike,
-                    "");
+            tell(sentences, "The backup lacks these objects, which are only on " + other.name(), without(there, held));
+            tell(sentences, "These objects are missing on " + other.name(), without(held, there));
+            tell(sentences, "These objects have another definition on " + other.name() + " than in the backup", unlike);
         });
         source.filter(any -> request.selection().globals())
                 .map(ReplicaGlobals::on)
@@ -116,7 +108,6 @@ final class OtherReplicas {
         if (rows == null || shard.replicas().size() == 1) {
             return List.of();
         }
-        String advice = " To save those rows, connect to that replica and back it up by itself.";
         var sentences = new ArrayList<String>();
         others.forEach((other, objects) -> {
             List<TableName> unlike = objects.stream()
@@ -125,14 +116,15 @@ final class OtherReplicas {
                     .toList();
             String fault = "These tables have other rows on " + other.name()
                     + " than on the replica that was saved, and are not replicated between the two";
-            tell(sentences, fault, unlike, advice);
+            tell(sentences, fault, unlike);
         });
         if (answering.size() < shard.replicas().size()) {
             String fault = "These tables are not replicated, and may have other rows on a replica of shard "
                     + shard.number() + " that cannot be reached";
-            tell(sentences, fault, unreplicatedInBackup(), advice);
+            tell(sentences, fault, unreplicatedInBackup());
         }
-        return sentences;
+        String advice = " To save those rows, connect to that replica and back it up by itself.";
+        return sentences.stream().map(sentence -> sentence + advice).toList();
     }
 
     /** None for a shard of one node, which has no other replicas to look at. */
@@ -141,9 +133,9 @@ final class OtherReplicas {
     }
 
     /** Adds a sentence that names the tables, unless there are none. */
-    private static void tell(List<String> sentences, String fault, List<TableName> tables, String advice) {
+    private static void tell(List<String> sentences, String fault, List<TableName> tables) {
         if (!tables.isEmpty()) {
-            sentences.add(fault + ": " + Amounts.some(tables) + "." + advice);
+            sentences.add(fault + ": " + Amounts.some(tables) + ".");
         }
     }
 

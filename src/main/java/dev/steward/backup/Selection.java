@@ -55,7 +55,7 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
     }
 
     public Selection without(List<TableName> others) {
-        if (!tables.isEmpty() && !Collections.disjoint(tables, others)) {
+        if (!Collections.disjoint(tables, others)) {
             throw new BadInput("A table is both chosen and excluded.", "Name it only once.");
         }
         return new Selection(databases, tables, globals, others);
@@ -74,7 +74,7 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
     }
 
     /** For a list of backups, which is never encrypted. So an encrypted backup gets no table names here. */
-    String inWords(boolean namingTables, String everything) {
+    public String inWords(boolean namingTables, String everything) {
         var chosen = new ArrayList<>(databases);
         if (namingTables) {
             tables.forEach(table -> chosen.add(table.toString()));

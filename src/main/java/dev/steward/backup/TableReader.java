@@ -22,7 +22,6 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
@@ -83,12 +82,11 @@ final class TableReader {
         merging = Rows.areThinnedByMerges(holder.definition());
         inParts = !refreshed
                 && holder.definition().isMergeTree()
-                && Collections.disjoint(
-                        ParsedDefinition.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
+                && Collections.disjoint(Rows.columnsOf(holder.definition()).keySet(), Set.of("_part", "_partition_id"));
         filtered = mayHavePolicy && HiddenRows.mayBeIn(holder, inParts, session);
         List<String> computed = inParts ? computedOnReading : List.of();
         hasChangingDefaults = computed.stream()
-                .map(ParsedDefinition.of(holder.definition()).columns()::get)
+                .map(Rows.columnsOf(holder.definition())::get)
                 .anyMatch(column -> Tokenizer.significant(requireNonNull(column).expression()).stream()
                         .anyMatch(Token::isName));
         hashed = RowChecksum.hashable(holder.definition()).stream()

@@ -50,9 +50,8 @@ final class RunHistory {
     /** Records the newest run as killed if it has no end. Call it only while no run is under way. */
     Optional<Run> closeKilledRun() {
         return runs.read().stream()
-                .limit(1)
-                .filter(RunHistory::isOpen)
                 .findFirst()
+                .filter(RunHistory::isOpen)
                 .map(Run::killed)
                 .map(this::save);
     }

@@ -11,7 +11,6 @@ import dev.steward.clickhouse.ClusterChoice;
 import dev.steward.failure.BadInput;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
-import java.util.ArrayList;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -85,11 +84,7 @@ public record ScheduledBackup(
 
     /** "shop, analytics.events, without 2 tables" */
     public String objects() {
-        var chosen = new ArrayList<Object>(selection.databases());
-        chosen.addAll(selection.tables());
-        int excluded = selection.excluded().size();
-        return (chosen.isEmpty() ? "All databases" : Amounts.some(chosen))
-                + (excluded == 0 ? "" : ", without " + Amounts.count(excluded, "table"));
+        return selection.inWords(true, "All databases");
     }
 
     /** "With rows · incremental · encrypted" */

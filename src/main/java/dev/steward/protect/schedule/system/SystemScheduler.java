@@ -21,7 +21,9 @@ public interface SystemScheduler {
     boolean isInstalled();
 
     /** Whether its jobs run inside the user's login session, where the keychain is. */
-    boolean reachesKeychain();
+    default boolean reachesKeychain() {
+        return true;
+    }
 
     /** When it starts no runs, as a sentence. */
     String limit();
