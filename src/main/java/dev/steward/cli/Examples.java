@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.net.URL;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import picocli.CommandLine;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.UsageMessageSpec;
@@ -27,14 +27,9 @@ final class Examples {
     }
 
     static List<String> all() {
-        try (InputStream in = requireNonNull(Examples.class.getResourceAsStream("examples.txt"))) {
-            return new String(in.readAllBytes(), UTF_8)
-                    .lines()
-                    .filter(line -> !line.isBlank())
-                    .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        URL file = requireNonNull(Examples.class.getResource("examples.txt"));
+        String text = Uncheck.get(() -> IOUtils.toString(file, UTF_8));
+        return text.lines().filter(line -> !line.isBlank()).toList();
     }
 
     private static String footerOf(Help help) {

@@ -5,20 +5,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.net.URL;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** The sample's text, kept as resources. */
 final class SampleFiles {
     private SampleFiles() {}
 
     static String read(String name) {
-        try (InputStream in = requireNonNull(SampleFiles.class.getResourceAsStream(name))) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        URL file = requireNonNull(SampleFiles.class.getResource(name));
+        return Uncheck.get(() -> IOUtils.toString(file, UTF_8));
     }
 
     static void run(String script, Session session) {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.job.Blocking;
 import dev.steward.job.Job;
-import java.io.EOFException;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.security.PublicKey;
@@ -78,25 +78,14 @@ final class Agent extends AbstractAgentProxy {
 
     @Override
     protected synchronized Buffer request(Buffer message) throws IOException {
-        ByteBuffer bytes = ByteBuffer.wrap(message.getCompactData());
-        while (bytes.hasRemaining()) {
-            requireNonNull(channel).write(bytes);
-        }
-        int length = read(Integer.BYTES).getInt(0);
+        SocketChannel opened = requireNonNull(channel);
+        Channels.newOutputStream(opened).write(message.getCompactData());
+        var answer = new DataInputStream(Channels.newInputStream(opened));
+        int length = answer.readInt();
         if (length < 1 || length > MAX_ANSWER) {
             throw new IOException("The answer is not that of an SSH agent.");
         }
-        return new ByteArrayBuffer(read(length).array());
-    }
-
-    private ByteBuffer read(int length) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate(length);
-        while (bytes.hasRemaining()) {
-            if (requireNonNull(channel).read(bytes) < 0) {
-                throw new EOFException("The SSH agent closed the connection.");
-            }
-        }
-        return bytes;
+        return new ByteArrayBuffer(IOUtils.toByteArray(answer, length));
     }
 
     @Override
