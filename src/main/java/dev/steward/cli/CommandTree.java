@@ -44,7 +44,6 @@ record CommandTree(Invocation invocation, Output output, List<String> arguments)
     private CommandLine state() {
         var further = new ArrayList<Object>(new HistoryCommands(invocation, output).commands());
         further.add(new SnapshotCommands(invocation, output));
-        further.add(new StateRestoreCommand(invocation));
         return group(new StateCommands(invocation, output), further);
     }
 

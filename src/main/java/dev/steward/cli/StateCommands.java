@@ -1,6 +1,7 @@
 package dev.steward.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.archive.Backup;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
@@ -8,6 +9,7 @@ import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.TableCreation;
+import dev.steward.meltano.edit.EarlierStates;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.edit.StateInput;
 import dev.steward.meltano.exchange.StateExport;
@@ -17,6 +19,7 @@ import dev.steward.meltano.state.StateFlag;
 import dev.steward.meltano.state.StateSummary;
 import dev.steward.meltano.state.States;
 import dev.steward.meltano.state.StoredState;
+import dev.steward.restore.pipeline.BackupStates;
 import dev.steward.text.Amounts;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -27,6 +30,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -203,9 +207,28 @@ record StateCommands(Invocation invocation, Output output) {
         invocation.carryOut(invocation.edits().streams().rewind(stateId, stream, key, value));
     }
 
+    @Command(name = "restore", description = "Put bookmarks back to what they were in a backup.")
+    void restore(
+            @Mixin BackupArguments named,
+            @Parameters(
+                            index = "2..*",
+                            paramLabel = "ID",
+                            arity = "0..*",
+                            description = "The state IDs. Default: all in the backup.")
+                    @Nullable
+                    List<String> ids,
+            @Option(names = "--stream", paramLabel = "S", description = "Put back only this stream. May be repeated.")
+                    @Nullable
+                    List<String> streams) {
+        Backup backup = named.open(invocation);
+        EarlierStates earlier =
+                BackupStates.require(backup, invocation.tables(), invocation.scratch(), invocation.session());
+        Set<String> chosen = ids == null ? Set.of() : Set.copyOf(ids);
+        invocation.carryOut(invocation.edits().backTo(earlier).plan(chosen, streams == null ? List.of() : streams));
+    }
+
     @Command(name = "create-tables", description = "Create Meltano's two tables, as Meltano would.")
     void createTables() {
-
         invocation.carryOut(TableCreation.plan(invocation.server(), invocation.tables(), invocation.job()));
     }
 

@@ -16,18 +16,7 @@ import picocli.CommandLine.ScopeType;
         sortOptions = false,
         abbreviateSynopsis = true,
         description = "Looks after Meltano state, locks and backups in ClickHouse. With no command, opens the window.")
-final class StewardCommand implements Runnable {
-    private final Options options;
-
-    private final Invocation invocation;
-    private final WindowOpener window;
-
-    StewardCommand(Invocation invocation, Options options, WindowOpener window) {
-        this.invocation = invocation;
-        this.options = options;
-        this.window = window;
-    }
-
+record StewardCommand(Invocation invocation, Options options, WindowOpener window) implements Runnable {
     @Override
     public void run() {
         if (options.dryRun || options.json || options.yes) {
