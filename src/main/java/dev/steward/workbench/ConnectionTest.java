@@ -89,7 +89,6 @@ public final class ConnectionTest {
     private final Job job;
     private final List<Check> checks = new ArrayList<>();
     private final Map<Feature, String> obstacles = new EnumMap<>(Feature.class);
-    private Step step = Step.NAME;
     private @Nullable Server server;
 
     /** @param listener told on the worker's thread how far the test has come */
@@ -116,11 +115,10 @@ public final class ConnectionTest {
             throw fault;
         } catch (Failure failure) {
             // With TLS 1.3 a server objects to a client's certificate only after the handshake.
-            if (step == Step.LOGIN && ServerFailure.is(failure, ServerFailure.Kind.TLS)) {
+            if (currentStep() == Step.LOGIN && ServerFailure.is(failure, ServerFailure.Kind.TLS)) {
                 checks.remove(checks.size() - 1);
-                step = Step.TLS;
             }
-            checks.add(new Check(step, Outcome.FAILED, failure.problem()));
+            checks.add(new Check(currentStep(), Outcome.FAILED, failure.problem()));
             return report(failure);
         }
     }
@@ -132,11 +130,10 @@ public final class ConnectionTest {
         String addresses = Route.lookUp(host, job);
         done(
                 Outcome.PASSED,
-                addresses.equals(host) ? host + " is an IP address." : host + " resolves to " + addresses + ".",
-                Step.TCP);
+                addresses.equals(host) ? host + " is an IP address." : host + " resolves to " + addresses + ".");
         if (ssh == null) {
             Route.direct(settings, Timeouts.of(settings)).probePort(job);
-            done(Outcome.PASSED, settings.address() + " accepts connections.", Step.TLS);
+            done(Outcome.PASSED, settings.address() + " accepts connections.");
             return;
         }
         try {
@@ -145,7 +142,7 @@ public final class ConnectionTest {
         } catch (ServerFailure failure) {
             throw ssh.unreachable(failure.detail());
         }
-        done(Outcome.PASSED, "The SSH server " + ssh.address() + " accepts connections.", Step.SSH);
+        done(Outcome.PASSED, "The SSH server " + ssh.address() + " accepts connections.");
     }
 
     private void follow(Route route, @Nullable SshSettings ssh) {
@@ -154,19 +151,17 @@ public final class ConnectionTest {
             done(
                     Outcome.PASSED,
                     "The host key is known, " + ssh.user() + " is logged in, and the tunnel reaches "
-                            + settings.address() + ".",
-                    Step.TLS);
+                            + settings.address() + ".");
         }
         if (!settings.secure()) {
             boolean exposed = ssh == null && !settings.host().matches("localhost|127(\\.\\d+){3}|::1");
             done(
                     exposed ? Outcome.WARNING : Outcome.SKIPPED,
-                    exposed ? "Not used, so the password and the data cross the network unencrypted." : "Not used.",
-                    Step.LOGIN);
+                    exposed ? "Not used, so the password and the data cross the network unencrypted." : "Not used.");
         } else if (settings.tls().verify()) {
-            done(Outcome.PASSED, route.probeTls(job), Step.LOGIN);
+            done(Outcome.PASSED, route.probeTls(job));
         } else {
-            done(Outcome.WARNING, "Not verified: " + route.probeTls(job), Step.LOGIN);
+            done(Outcome.WARNING, "Not verified: " + route.probeTls(job));
         }
     }
 
@@ -178,27 +173,24 @@ public final class ConnectionTest {
                 caveats.isEmpty() ? Outcome.PASSED : Outcome.WARNING,
                 ("Logged in as " + info.user() + (open.isReadOnly() ? ", read-only. " : ". ")
                                 + String.join(" ", caveats))
-                        .strip(),
-                Step.VERSION);
+                        .strip());
         done(
                 info.isExpected() ? Outcome.PASSED : Outcome.WARNING,
                 ("ClickHouse " + info.version() + (open.mayIdle() ? " in ClickHouse Cloud. " : ". ")
                                 + String.join(" ", info.limits()))
-                        .strip(),
-                Step.MELTANO);
+                        .strip());
         try {
             connection.states(job).checkReadable();
             connection.locks(job).list();
             done(
                     Outcome.PASSED,
-                    connection.tables().states() + " and " + connection.tables().locks() + " can be read.",
-                    Step.GRANTS);
+                    connection.tables().states() + " and " + connection.tables().locks() + " can be read.");
         } catch (Failure failure) {
             if (!(failure instanceof MissingTables) && !ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT)) {
                 throw failure;
             }
             // Only a warning: backups need no Meltano.
-            done(Outcome.WARNING, Note.warning(failure).sentences(), Step.GRANTS);
+            done(Outcome.WARNING, Note.warning(failure).sentences());
         }
         Connection known = connection.withGrants(job);
         for (Feature feature : Feature.values()) {
@@ -214,13 +206,17 @@ public final class ConnectionTest {
                 allowed == obstacles.size() ? Outcome.PASSED : Outcome.WARNING,
                 allowed == obstacles.size()
                         ? "Every feature is allowed."
-                        : allowed + " of " + obstacles.size() + " features are allowed.",
-                Step.GRANTS);
+                        : allowed + " of " + obstacles.size() + " features are allowed.");
     }
 
-    private void done(Outcome outcome, String words, Step next) {
-        checks.add(new Check(step, outcome, words));
-        step = next;
+    /** The first step that has no result yet, or else the last. */
+    private Step currentStep() {
+        List<Step> steps = Step.of(settings);
+        return steps.get(Math.min(checks.size(), steps.size() - 1));
+    }
+
+    private void done(Outcome outcome, String words) {
+        checks.add(new Check(currentStep(), outcome, words));
         listener.accept(report(null));
     }
 
