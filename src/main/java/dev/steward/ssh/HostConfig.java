@@ -98,14 +98,14 @@ record HostConfig(SshSettings typed, Path folder, List<ConfigLine> lines) {
     }
 
     Optional<Path> agent(@Nullable Path usual) {
-        Optional<ConfigLine> line = first("IdentityAgent")
-                .filter(agent -> !agent.says("SSH_AUTH_SOCK", "$SSH_AUTH_SOCK", "${SSH_AUTH_SOCK}"));
-        if (line.isPresent() && line.orElseThrow().value().startsWith("$")) {
-            throw line.orElseThrow().unsupported("names a variable that Steward does not read", "Write the path out.");
+        ConfigLine line = first("IdentityAgent").orElse(null);
+        if (line == null || line.says("SSH_AUTH_SOCK", "$SSH_AUTH_SOCK", "${SSH_AUTH_SOCK}")) {
+            return Optional.ofNullable(usual);
         }
-        return line.isEmpty()
-                ? Optional.ofNullable(usual)
-                : pathsIn(line.stream()).stream().findFirst();
+        if (line.value().startsWith("$")) {
+            throw line.unsupported("names a variable that Steward does not read", "Write the path out.");
+        }
+        return pathsIn(Stream.of(line)).stream().findFirst();
     }
 
     boolean allows(InetAddress address) {

@@ -97,7 +97,7 @@ final class ServerTrust extends X509ExtendedTrustManager {
         if (validityProblem.isPresent()) {
             throw refusal(
                     relation + validityProblem.orElseThrow(),
-                    "Check this machine's clock. If the clock is right, the server needs a new certificate.",
+                    Remedy.of("Check this machine's clock. If the clock is right, the server needs a new certificate."),
                     "");
         }
     }
@@ -112,15 +112,11 @@ final class ServerTrust extends X509ExtendedTrustManager {
                         detail)
                 : refusal(
                         "is not trusted: " + authority + " does not vouch for its issuer, " + issuer,
-                        "Check that this is the right CA file, and that the server sends its whole chain.",
+                        Remedy.of("Check that this is the right CA file, and that the server sends its whole chain."),
                         detail);
     }
 
     /** The failure travels as the cause, through Java's handshake and the HTTP client. */
-    private CertificateException refusal(String fault, String advice, String detail) {
-        return refusal(fault, Remedy.of(advice), detail);
-    }
-
     private CertificateException refusal(String fault, Remedy remedy, String detail) {
         return new CertificateException(
                 new Failure("The TLS certificate of " + settings.address() + " " + fault + ".", remedy, detail));
