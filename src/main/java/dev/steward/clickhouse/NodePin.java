@@ -21,10 +21,10 @@ final class NodePin {
     private final ServerInfo node;
     private final Deque<HttpSession> idle = new ConcurrentLinkedDeque<>();
 
-    /** A request that is sent with these parameters. */
+    /** Sends a request, and returns its result. */
     @FunctionalInterface
     interface Sending<T, E extends Exception> {
-        T with(Map<String, String> parameters) throws E;
+        T send(Request request) throws E;
     }
 
     private @Nullable Topology topology;
@@ -58,11 +58,11 @@ final class NodePin {
     }
 
     /** If the server refuses the session, the request has not run, so it is sent again in a new session. */
-    <T, E extends Exception> T send(Sending<T, E> sending, boolean changes, Job job) throws E {
+    <T, E extends Exception> T send(Request request, Sending<T, E> sending, Job job) throws E {
         HttpSession last = idle.poll();
         if (last != null && System.nanoTime() - last.lastUsed < FRESH.toNanos()) {
             try {
-                return sendIn(last.id, sending, changes);
+                return sendIn(last.id, request, sending);
             } catch (ServerFailure failure) {
                 if (failure.kind() != ServerFailure.Kind.OTHER_SERVER) {
                     throw failure;
@@ -73,14 +73,14 @@ final class NodePin {
         if (!server.open(id, job).id().equals(node.id())) {
             throw ServerErrors.otherServer(server.settings(), "");
         }
-        return sendIn(id, sending, changes);
+        return sendIn(id, request, sending);
     }
 
     /** A session is reused even after a failed change. If that change is still running, the server refuses the next request, which could otherwise read a half-finished result. */
-    private <T, E extends Exception> T sendIn(String id, Sending<T, E> sending, boolean changes) throws E {
-        boolean reusable = changes;
+    private <T, E extends Exception> T sendIn(String id, Request request, Sending<T, E> sending) throws E {
+        boolean reusable = !request.hasResult();
         try {
-            T result = sending.with(Map.of("session_id", id, "session_check", "1"));
+            T result = sending.send(request.with(Map.of("session_id", id, "session_check", "1")));
             reusable = true;
             return result;
         } catch (ServerFailure failure) {

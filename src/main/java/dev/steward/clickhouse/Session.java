@@ -260,16 +260,12 @@ public final class Session {
         return onNode(request, pinned -> server.query(pinned, mapper, job));
     }
 
-    private <T, E extends Exception> T onNode(Request request, Sending<T, E> sending) throws E {
+    private <T, E extends Exception> T onNode(Request request, NodePin.Sending<T, E> sending) throws E {
         if (pin == null) {
             return sending.send(request);
         }
         Request named = request.answeredBy(server.dropsSettings() ? pin.node().displayName() : "");
-        return pin.send(session -> sending.send(named.with(session)), !request.hasResult(), job);
-    }
-
-    private interface Sending<T, E extends Exception> {
-        T send(Request request) throws E;
+        return pin.send(named, sending, job);
     }
 
     private OutputStream paced(OutputStream out) {
