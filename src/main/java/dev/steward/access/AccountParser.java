@@ -76,7 +76,7 @@ public final class AccountParser {
     private static Stream<Grant> grantsIn(TokenSequence statement) {
         int start = statement.get(0).is("ATTACH") ? 1 : 0;
         int end = endOf(statement);
-        String what = statement.text(new TokenSequence.Span(start + 1, end - 2));
+        String what = statement.text(start + 1, end - 2);
         boolean option = end < statement.size();
         boolean revoke = statement.get(start).is("REVOKE");
         return Tokenizer.significant(what).stream()
@@ -100,7 +100,7 @@ public final class AccountParser {
                     .findFirst()
                     .orElse(null);
             if (next != null) {
-                clauses.put(current, tokens.text(new TokenSequence.Span(from, at)));
+                clauses.put(current, tokens.text(from, at));
                 current = next;
                 from = at + next.keywords().split(" ", -1).length;
                 at = from;
@@ -109,7 +109,7 @@ public final class AccountParser {
                 at++;
             }
         }
-        clauses.put(current, tokens.text(new TokenSequence.Span(from, tokens.size())));
+        clauses.put(current, tokens.text(from, tokens.size()));
         return clauses;
     }
 
@@ -139,7 +139,7 @@ public final class AccountParser {
         for (int at = 0; at <= tokens.size(); at++) {
             if (at == tokens.size() || tokens.get(at).is(";")) {
                 if (at > start) {
-                    statements.add(new TokenSequence(tokens.text(new TokenSequence.Span(start, at))));
+                    statements.add(new TokenSequence(tokens.text(start, at)));
                 }
                 start = at + 1;
             }

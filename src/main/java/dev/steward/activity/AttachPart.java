@@ -113,10 +113,7 @@ final class AttachPart implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        if (takenBack
-                || (attachedAs.isEmpty()
-                        && DetachedPart.all(table.name(), session).stream()
-                                .anyMatch(other -> other.name().equals(part.name())))) {
+        if (takenBack || (attachedAs.isEmpty() && DetachedPart.exists(table.name(), part.name(), session))) {
             return Optional.empty();
         }
         Counts found = counts;

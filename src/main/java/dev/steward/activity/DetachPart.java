@@ -58,9 +58,6 @@ record DetachPart(LiveObject table, String part) implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return DetachedPart.all(table.name(), session).stream()
-                .filter(detached -> detached.name().equals(part))
-                .findFirst()
-                .map(detached -> Effect.asPlanned());
+        return Effect.asPlannedIf(DetachedPart.exists(table.name(), part, session));
     }
 }

@@ -35,6 +35,10 @@ public record DetachedPart(TableName table, String name, String partition, Strin
                 .toList();
     }
 
+    static boolean exists(TableName table, String name, Session session) {
+        return all(table, session).stream().anyMatch(part -> part.name.equals(name));
+    }
+
     /** The reason {@code covered-by-broken} is that of an intact part. */
     public boolean isBroken() {
         return reason.startsWith("broken") || name.startsWith("broken");

@@ -53,8 +53,7 @@ public record LiveTables(
             Sql query = Sql.of(
                     "SELECT database, name AS table, toString(uuid) AS id FROM system.tables WHERE database IN ? AND notEmpty(uuid)",
                     databases);
-            session.list(query, row -> Map.entry(row.table("table"), UUID.fromString(row.string("id"))))
-                    .forEach(table -> uuids.put(table.getKey(), table.getValue()));
+            uuids.putAll(session.map(query, row -> row.table("table"), row -> UUID.fromString(row.string("id"))));
         }
         Activity all = Activity.of(null, session);
         return new LiveTables(

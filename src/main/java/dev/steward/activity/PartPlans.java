@@ -8,9 +8,7 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
-import dev.steward.journal.StepRecord;
 import dev.steward.journal.facts.ActivityFacts;
-import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.step.LiveGuard;
 import dev.steward.rows.PartList;
@@ -53,13 +51,10 @@ public final class PartPlans {
                         "A killed mutation cannot be resumed.",
                         "Run its statement again. To undo an earlier change, choose its journal entry.");
             }
-            List<StepFacts> done = entry.steps().stream()
-                    .filter(StepRecord::mayHaveRun)
-                    .map(StepRecord::facts)
-                    .toList();
-            List<ActivityFacts.DetachPart> detached = only(ActivityFacts.DetachPart.class, done);
+            List<ActivityFacts.DetachPart> detached =
+                    entry.attempted(ActivityFacts.DetachPart.class).toList();
             if (detached.isEmpty()) {
-                return detach(only(ActivityFacts.AttachPart.class, done), session);
+                return detach(entry.attempted(ActivityFacts.AttachPart.class).toList(), session);
             }
             ActivityFacts.DetachPart first = detached.get(0);
             LiveObject table = located(first.database(), first.table(), first.uuid(), session);
@@ -187,8 +182,7 @@ public final class PartPlans {
         for (ActivityFacts.AttachPart facts : attached) {
             LiveObject table = located(facts.database(), facts.table(), facts.uuid(), session);
             if (facts.attachedAs().isEmpty()) {
-                if (DetachedPart.all(table.name(), session).stream()
-                        .anyMatch(part -> part.name().equals(facts.part()))) {
+                if (DetachedPart.exists(table.name(), facts.part(), session)) {
                     continue;
                 }
                 throw new Refusal(
@@ -213,9 +207,5 @@ public final class PartPlans {
         return (uuid == null ? Optional.of(name) : FoundTable.by(uuid, session).map(FoundTable::name))
                 .flatMap(new LiveSchema(session)::object)
                 .orElseThrow(() -> new Refusal(name + " has been dropped or replaced since.", "Nothing was changed."));
-    }
-
-    private static <T> List<T> only(Class<T> kind, List<StepFacts> facts) {
-        return facts.stream().filter(kind::isInstance).map(kind::cast).toList();
     }
 }

@@ -14,7 +14,6 @@ import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ParsedDefinition;
-import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -157,7 +156,7 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
 
     /** By their IDs, with the rows that queries see. */
     private static Map<String, Partition> partitionsOf(LiveObject table, Session session) {
-        if (!TableEngine.of(table.definition()).isMergeTree()) {
+        if (!table.definition().isMergeTree()) {
             return Rows.canBeSelected(table.definition())
                     ? Map.of("", Partition.whole(Rows.countIn(table.name(), table.definition(), session)))
                     : Map.of();
@@ -179,22 +178,22 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
                 "SELECT toString(_partition_id) AS steward_id, toInt64(count()) AS steward_rows FROM ?? GROUP BY _partition_id",
                 table.name(),
                 Partition.filterOf(masked));
-        for (Map.Entry<String, Long> counted : session.patiently()
-                .list(query, row -> Map.entry(row.string("steward_id"), row.number("steward_rows")))) {
-            String id = counted.getKey();
+        Map<String, Long> counted =
+                session.patiently().map(query, row -> row.string("steward_id"), row -> row.number("steward_rows"));
+        counted.forEach((id, rows) -> {
             Partition known = uncounted.getOrDefault(id, Partition.whole(0));
             byId.put(
                     id,
                     new Partition(
                             id,
                             known.label(),
-                            counted.getValue(),
+                            rows,
                             known.bytes(),
                             known.parts(),
                             known.masked(),
                             known.digest(),
                             known.modifiedAt()));
-        }
+        });
         return byId;
     }
 }

@@ -1,7 +1,5 @@
 package dev.steward.activity;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
 import dev.steward.extract.LoadOptions;
@@ -131,9 +129,8 @@ public record RowPage(List<Column> columns, List<List<Cell>> rows, boolean more)
     }
 
     private static List<Column> columnsOf(Definition table) {
-        Map<String, String> types = Rows.storedTypes(table);
-        return Rows.storedColumns(table).stream()
-                .map(name -> new Column(name, requireNonNull(types.get(name))))
+        return Rows.storedTypes(table).entrySet().stream()
+                .map(column -> new Column(column.getKey(), column.getValue()))
                 .toList();
     }
 

@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 public record StatementTargets(String verb, List<TableName> tables, List<String> databases) {
     private static final Set<String> VERBS = Set.of(
             "ALTER", "DELETE", "UPDATE", "TRUNCATE", "DROP", "DETACH", "UNDROP", "RENAME", "EXCHANGE", "REPLACE");
-    private static final Set<String> OBJECTS = Set.of("TABLE", "TABLES", "VIEW", "FROM");
 
     /** Empty for a statement that changes no table. */
     static Optional<StatementTargets> of(String statement, String currentDatabase) {
@@ -34,7 +33,7 @@ public record StatementTargets(String verb, List<TableName> tables, List<String>
         boolean whole = tokens.get(at).is("DATABASE") || tokens.spells(at, "TABLES", "FROM");
         if (whole) {
             at += tokens.get(at).is("DATABASE") ? 1 : 2;
-        } else if (OBJECTS.contains(tokens.get(at).text().toUpperCase(Locale.ROOT))) {
+        } else if (tokens.get(at).isAny("TABLE", "TABLES", "VIEW", "FROM")) {
             at++;
         } else if (!verb.equals("UPDATE") && !verb.equals("TRUNCATE")) {
             return Optional.empty();
@@ -51,7 +50,7 @@ public record StatementTargets(String verb, List<TableName> tables, List<String>
                 tables.add(nameAt(tokens, at, currentDatabase));
                 at += tokens.get(at + 1).is(".") ? 3 : 1;
             }
-            more = Stream.of(",", "TO", "AND").anyMatch(tokens.get(at)::is);
+            more = tokens.get(at).isAny(",", "TO", "AND");
         }
         for (; verb.equals("ALTER") && at < tokens.size(); at++) {
             if (tokens.spells(at, "TO", "TABLE")) {

@@ -1,7 +1,6 @@
 package dev.steward.failure;
 
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** An unexpected exception. Its detail is the stack trace. */
 public final class Bug extends Failure {
@@ -9,13 +8,7 @@ public final class Bug extends Failure {
         super(
                 "Steward ran into an internal error (" + cause.getClass().getSimpleName() + ").",
                 "Check the journal for what was done, and report the error with its details.",
-                traceOf(cause));
+                ExceptionUtils.getStackTrace(cause));
         initCause(cause);
-    }
-
-    private static String traceOf(Throwable cause) {
-        var trace = new StringWriter();
-        cause.printStackTrace(new PrintWriter(trace));
-        return trace.toString();
     }
 }

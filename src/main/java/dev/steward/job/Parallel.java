@@ -39,7 +39,7 @@ public final class Parallel {
             }
         };
         List<CompletableFuture<Void>> helpers = IntStream.range(1, Math.min(threads, all.size()))
-                .mapToObj(n -> CompletableFuture.runAsync(worker, Parallel::onOwnThread))
+                .mapToObj(n -> inBackground(worker))
                 .toList();
         worker.run();
         helpers.forEach(CompletableFuture::join);

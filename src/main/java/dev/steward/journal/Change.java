@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.text.Amounts;
+import dev.steward.text.LowerCaseWord;
 import java.util.List;
-import java.util.Locale;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,15 +28,11 @@ public record Change(
         this(subject, kind, diff, null);
     }
 
-    public enum Kind {
+    public enum Kind implements LowerCaseWord {
         NEW,
         CHANGED,
         REMOVED,
-        UNCHANGED;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        UNCHANGED
     }
 
     /** "2 new, 1 changed" */

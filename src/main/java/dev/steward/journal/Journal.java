@@ -79,10 +79,8 @@ public final class Journal {
         }
 
         public Optional<Failure> damage() {
-            String detail = String.join("\n", unreadable);
-            var failure =
-                    new Failure("Part of the journal cannot be read.", "The other entries are not affected.", detail);
-            return unreadable.isEmpty() ? Optional.empty() : Optional.of(failure);
+            return Failure.ifAny(
+                    unreadable, "Part of the journal cannot be read.", "The other entries are not affected.");
         }
     }
 

@@ -110,16 +110,17 @@ public record JournalEntry(
 
     /** The facts of its steps of one kind, in order. */
     public <T extends StepFacts> Stream<T> factsOf(Class<T> kind) {
-        return steps.stream().map(StepRecord::facts).filter(kind::isInstance).map(kind::cast);
+        return factsOf(kind, step -> true);
     }
 
     /** The same, of the steps that are not known to be done. */
     public <T extends StepFacts> Stream<T> unfinished(Class<T> kind) {
-        return steps.stream()
-                .filter(step -> !step.isDone())
-                .map(StepRecord::facts)
-                .filter(kind::isInstance)
-                .map(kind::cast);
+        return factsOf(kind, step -> !step.isDone());
+    }
+
+    /** The same, of the steps that may have run. */
+    public <T extends StepFacts> Stream<T> attempted(Class<T> kind) {
+        return factsOf(kind, StepRecord::mayHaveRun);
     }
 
     public boolean hasUnfinished(Class<? extends StepFacts> kind) {
@@ -153,6 +154,14 @@ public record JournalEntry(
     JournalEntry asOfNow() {
         boolean running = status == Status.UNFINISHED && Processes.hasLivedSince(origin.processId(), startedAt);
         return running ? ended(steps, Status.RUNNING, message) : this;
+    }
+
+    private <T extends StepFacts> Stream<T> factsOf(Class<T> kind, Predicate<StepRecord> wanted) {
+        return steps.stream()
+                .filter(wanted)
+                .map(StepRecord::facts)
+                .filter(kind::isInstance)
+                .map(kind::cast);
     }
 
     private JournalEntry part(int index) {

@@ -70,7 +70,7 @@ public final class TableCreation {
 
         @Override
         public Optional<Effect> readBack(Session session) {
-            return exists(session) ? Optional.of(Effect.asPlanned()) : Optional.empty();
+            return Effect.asPlannedIf(exists(session));
         }
 
         boolean exists(Session session) {

@@ -204,13 +204,10 @@ public final class LiveSchema {
                 "SELECT database, table FROM system.detached_tables WHERE database IN ? ORDER BY database, table",
                 databases);
         try {
-            return Optional.of(session.list(query, row -> row.table("table")).stream()
+            return ServerFailure.unlessDeniedOrAbsent(() -> session.list(query, row -> row.table("table")).stream()
                     .filter(table -> !isHidden(table))
                     .toList());
         } catch (ServerFailure failure) {
-            if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
-                return Optional.empty();
-            }
             if (!failure.detail().contains("NOT_IMPLEMENTED")) {
                 throw failure;
             }

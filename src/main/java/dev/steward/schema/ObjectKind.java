@@ -4,23 +4,17 @@ import java.util.Locale;
 
 /** What a CREATE statement creates. */
 public enum ObjectKind {
-    DATABASE("DATABASE"),
-    TABLE("TABLE"),
-    DICTIONARY("DICTIONARY"),
-    VIEW("VIEW"),
-    MATERIALIZED_VIEW("VIEW"),
-    LIVE_VIEW("VIEW"),
-    WINDOW_VIEW("VIEW"),
-    FUNCTION("FUNCTION"),
-    NAMED_COLLECTION("NAMED COLLECTION"),
-    WORKLOAD("WORKLOAD"),
-    RESOURCE("RESOURCE");
-
-    private final String grant;
-
-    ObjectKind(String grant) {
-        this.grant = grant;
-    }
+    DATABASE,
+    TABLE,
+    DICTIONARY,
+    VIEW,
+    MATERIALIZED_VIEW,
+    LIVE_VIEW,
+    WINDOW_VIEW,
+    FUNCTION,
+    NAMED_COLLECTION,
+    WORKLOAD,
+    RESOURCE;
 
     /**
      * Finds the kind from the name of an engine.
@@ -58,8 +52,8 @@ public enum ObjectKind {
         return keywords().toLowerCase(Locale.ROOT);
     }
 
-    /** The privilege that is needed to create an object of this kind. */
+    /** The privilege that is needed to create an object of this kind. All kinds of view share one. */
     public String createGrant() {
-        return "CREATE " + grant;
+        return "CREATE " + (name().endsWith("VIEW") ? "VIEW" : keywords());
     }
 }

@@ -9,7 +9,6 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
-import dev.steward.journal.StepRecord;
 import dev.steward.journal.facts.AccountFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
@@ -37,10 +36,8 @@ public final class AccountUndo {
                 .forEach(facts -> digests.put(Grantee.in(facts), facts.digest()));
         var steps = new ArrayList<Step>();
         var notes = new ArrayList<Note>();
-        for (StepRecord record : entry.steps()) {
-            if (!(record.facts() instanceof AccountFacts.Create created) || !record.mayHaveRun()) {
-                continue;
-            }
+        for (AccountFacts.Create created :
+                entry.attempted(AccountFacts.Create.class).toList()) {
             Grantee grantee = Grantee.in(created);
             if (!grantee.hasId(created.id(), session)) {
                 String why = "it no longer exists, or Steward cannot confirm that this journal entry created it.";
@@ -107,7 +104,7 @@ public final class AccountUndo {
 
         @Override
         public Optional<Effect> readBack(Session session) {
-            return grantee.hasId(id, session) ? Optional.empty() : Optional.of(Effect.asPlanned());
+            return Effect.asPlannedIf(!grantee.hasId(id, session));
         }
     }
 }

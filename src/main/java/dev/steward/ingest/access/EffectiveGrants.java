@@ -56,7 +56,7 @@ final class EffectiveGrants {
         Sql object = Sql.of(columns.contains("access_object") ? "access_object" : "''");
         Sql wildcard = Sql.of(columns.contains("is_wildcard") ? "is_wildcard" : "0");
         for (Grantee grantee : grantees) {
-            Sql holder = Sql.of("? = ?", Sql.name(grantee.kind().noun() + "_name"), grantee.name());
+            Sql holder = Sql.of("? = ?", Sql.name(grantee.kind().word() + "_name"), grantee.name());
             // Revoking only the grant option leaves the privilege in place, so such rows are skipped.
             Sql query = Sql.of("""
                     SELECT toString(access_type) AS privilege, ifNull(database, ?) AS db, ifNull(table, '') AS tbl, isNotNull(column) AS narrow, ? AS prefix, is_partial_revoke

@@ -9,20 +9,16 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.facts.AccountFacts;
 import dev.steward.sql.Sql;
 import dev.steward.storage.Digests;
+import dev.steward.text.LowerCaseWord;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** A user or a role. */
 public record Grantee(Kind kind, String name) {
 
-    public enum Kind {
+    public enum Kind implements LowerCaseWord {
         USER,
-        ROLE;
-
-        String noun() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        ROLE
     }
 
     /** A user or role that exists. SQL cannot change one that is declared in the server's configuration. */
@@ -30,7 +26,7 @@ public record Grantee(Kind kind, String name) {
 
     public Grantee {
         if (name.isBlank()) {
-            throw new BadInput("The " + kind.noun() + " needs a name.", "Enter a name.");
+            throw new BadInput("The " + kind.word() + " needs a name.", "Enter a name.");
         }
     }
 
@@ -44,7 +40,7 @@ public record Grantee(Kind kind, String name) {
 
     /** The names of all users, or of all roles. */
     public static List<String> all(Kind kind, Session session) {
-        return session.strings(Sql.of("SELECT name FROM system." + kind.noun() + "s ORDER BY name"));
+        return session.strings(Sql.of("SELECT name FROM system." + kind.word() + "s ORDER BY name"));
     }
 
     static Grantee in(AccountFacts.NewAccount facts) {
@@ -67,7 +63,7 @@ public record Grantee(Kind kind, String name) {
 
     Optional<Stored> find(Session session) {
         return session.first(
-                Sql.of("SELECT toString(id) AS uuid, storage FROM system." + kind.noun() + "s WHERE name = ?", name),
+                Sql.of("SELECT toString(id) AS uuid, storage FROM system." + kind.word() + "s WHERE name = ?", name),
                 row -> new Stored(row.string("uuid"), row.string("storage").matches("users[._]xml")));
     }
 
@@ -83,7 +79,7 @@ public record Grantee(Kind kind, String name) {
                         all(kind, session).stream()
                                 .filter(name::equalsIgnoreCase)
                                 .findFirst()
-                                .map(other -> "Names are case-sensitive: there is a " + kind.noun() + " " + other + ".")
+                                .map(other -> "Names are case-sensitive: there is a " + kind.word() + " " + other + ".")
                                 .orElse("Check its spelling.")));
     }
 
@@ -102,6 +98,6 @@ public record Grantee(Kind kind, String name) {
     /** For example "role reporting". */
     @Override
     public String toString() {
-        return kind.noun() + " " + name;
+        return kind.word() + " " + name;
     }
 }

@@ -34,7 +34,7 @@ record SettingList(List<String> entries) {
             boolean ends = at == tokens.size()
                     || List.of("GRANTEES", "DEFAULT").contains(tokens.get(at).text());
             if (ends || tokens.get(at).is(",")) {
-                entries.add(tokens.text(new TokenSequence.Span(start, at)));
+                entries.add(tokens.text(start, at));
                 start = at + 1;
             }
             if (ends) {
@@ -62,8 +62,7 @@ record SettingList(List<String> entries) {
                         .contains(tokens.get(at).text()))
                 .findFirst()
                 .orElse(tokens.size());
-        return (setting + " = " + value + " " + tokens.text(new TokenSequence.Span(constraints, tokens.size())))
-                .strip();
+        return (setting + " = " + value + " " + tokens.text(constraints, tokens.size())).strip();
     }
 
     /** Builds the statement that changes these settings and keeps all others. An empty entry removes its setting. */

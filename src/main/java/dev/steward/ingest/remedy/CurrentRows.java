@@ -204,10 +204,8 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
                             "Steward assumes that the sorting key is the source's key. The view shows only one row for each value of that key.")
                     .with(Remedy.of("If the source has another key, name its columns.", Action.SOURCE_KEY)));
         }
-        boolean sharedCatalogue = new LiveSchema(session)
-                .database(request.view().database())
-                .filter(database -> database.engine().equals("Replicated"))
-                .isPresent();
+        boolean sharedCatalogue =
+                new LiveSchema(session).engineOf(request.view().database()).equals("Replicated");
         if (table.engine().family() == TableEngine.Family.REPLICATED
                 && request.cluster().isNone()
                 && !sharedCatalogue) {

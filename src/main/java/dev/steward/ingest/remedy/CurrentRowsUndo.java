@@ -13,7 +13,6 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
-import dev.steward.journal.StepRecord;
 import dev.steward.journal.facts.CdcFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
@@ -61,20 +60,19 @@ public final class CurrentRowsUndo {
     private static Plan reverse(JournalEntry entry, Session session, Job job) {
         var steps = new ArrayList<Remove>();
         var notes = new ArrayList<Note>();
-        for (StepRecord record : entry.steps()) {
-            if (record.facts() instanceof CdcFacts.CreateCurrentRows facts && record.mayHaveRun()) {
-                LiveObject live = find(facts, session).orElse(null);
-                if (live == null) {
-                    notes.add(Note.info(facts.name() + " is left alone, because it was dropped or replaced."));
-                    continue;
-                }
-                if (!facts.digest().isEmpty() && !facts.digest().equals(digestOf(live))) {
-                    notes.add(Note.risk(live.name() + " was altered after Steward created it."));
-                }
-                boolean isTable = live.definition().kind() == ObjectKind.TABLE;
-                TableName aside = isTable ? AsideNames.in(live.name().database(), UUID.randomUUID()) : null;
-                steps.add(0, new Remove(live, aside, isTable ? Rows.count(live.name(), session) : 0, facts.cluster()));
+        for (CdcFacts.CreateCurrentRows facts :
+                entry.attempted(CdcFacts.CreateCurrentRows.class).toList()) {
+            LiveObject live = find(facts, session).orElse(null);
+            if (live == null) {
+                notes.add(Note.info(facts.name() + " is left alone, because it was dropped or replaced."));
+                continue;
             }
+            if (!facts.digest().isEmpty() && !facts.digest().equals(digestOf(live))) {
+                notes.add(Note.risk(live.name() + " was altered after Steward created it."));
+            }
+            boolean isTable = live.definition().kind() == ObjectKind.TABLE;
+            TableName aside = isTable ? AsideNames.in(live.name().database(), UUID.randomUUID()) : null;
+            steps.add(0, new Remove(live, aside, isTable ? Rows.count(live.name(), session) : 0, facts.cluster()));
         }
         List<ObjectId> removed =
                 steps.stream().map(step -> ObjectId.of(step.live.name())).toList();
@@ -153,7 +151,7 @@ public final class CurrentRowsUndo {
 
         @Override
         public Optional<Effect> readBack(Session session) {
-            return isThere(session) ? Optional.empty() : Optional.of(Effect.asPlanned());
+            return Effect.asPlannedIf(!isThere(session));
         }
 
         private boolean isThere(Session session) {

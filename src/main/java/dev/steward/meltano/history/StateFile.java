@@ -30,6 +30,7 @@ import java.util.Collection;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,7 @@ public record StateFile(Path path, Header header) {
             @JsonSetter(nulls = Nulls.SET) @Nullable String completed,
             @JsonSetter(nulls = Nulls.SET) @Nullable String partial) {}
 
-    static StateFile write(Path path, Header header, Collection<StoredState> rows) {
+    static void write(Path path, Header header, Collection<StoredState> rows) {
         ObjectNode first = JsonWriter.object().put("format", FORMAT).setAll(JsonRecords.toJson(header));
         LocalFiles.write(path, out -> {
             writeLine(first, out);
@@ -69,7 +70,6 @@ public record StateFile(Path path, Header header) {
                 writeLine(JsonRecords.toJson(line), out);
             }
         });
-        return new StateFile(path, header);
     }
 
     static StateFile open(Path path) {
@@ -117,9 +117,9 @@ public record StateFile(Path path, Header header) {
         out.write('\n');
     }
 
-    private static <T> T reading(Path path, Reading<T> reading) {
+    private static <T> T reading(Path path, IOFunction<BufferedReader, T> reading) {
         try (BufferedReader lines = Files.newBufferedReader(path)) {
-            return reading.from(lines);
+            return reading.apply(lines);
         } catch (BadInput | CharacterCodingException e) {
             throw damaged(path, "a line is not as Steward wrote it");
         } catch (IOException e) {
@@ -131,9 +131,5 @@ public record StateFile(Path path, Header header) {
         return new Failure(
                 path + " is damaged: " + fault + ".",
                 "Replace the file with an intact copy, or move it out of its folder.");
-    }
-
-    private interface Reading<T> {
-        T from(BufferedReader lines) throws IOException;
     }
 }

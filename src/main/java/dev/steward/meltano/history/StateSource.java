@@ -23,7 +23,7 @@ public record StateSource(String serverId, String address, StateTables tables) {
                 && file.header().tables().equals(tables);
     }
 
-    StateFile write(Path path, String label, Instant now, Collection<StoredState> rows) {
-        return StateFile.write(path, new StateFile.Header(label, now, serverId, address, rows.size(), tables), rows);
+    void write(Path path, String label, Instant now, Collection<StoredState> rows) {
+        StateFile.write(path, new StateFile.Header(label, now, serverId, address, rows.size(), tables), rows);
     }
 }

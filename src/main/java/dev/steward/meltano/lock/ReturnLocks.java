@@ -48,8 +48,6 @@ record ReturnLocks(StateTables tables, List<Lock> locks) implements Step {
     public Optional<Effect> readBack(Session session) {
         Set<String> locked =
                 new Locks(session, tables).list().stream().map(Lock::stateId).collect(toSet());
-        return locks.stream().map(Lock::stateId).allMatch(locked::contains)
-                ? Optional.of(Effect.asPlanned())
-                : Optional.empty();
+        return Effect.asPlannedIf(locks.stream().map(Lock::stateId).allMatch(locked::contains));
     }
 }
