@@ -1,6 +1,7 @@
 package dev.steward.failure;
 
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 
 /** An unexpected exception. Its detail is the stack trace. */
 public final class Bug extends Failure {
@@ -8,7 +9,13 @@ public final class Bug extends Failure {
         super(
                 "Steward ran into an internal error (" + cause.getClass().getSimpleName() + ").",
                 "Check the journal for what was done, and report the error with its details.",
-                ExceptionUtils.getStackTrace(cause));
+                traceOf(cause));
         initCause(cause);
+    }
+
+    private static String traceOf(Throwable cause) {
+        var trace = new StringWriter();
+        cause.printStackTrace(new PrintWriter(trace));
+        return trace.toString();
     }
 }

@@ -28,6 +28,11 @@ record LaunchAgent(StartScript script, Path agents, Programs programs) implement
     }
 
     @Override
+    public boolean reachesKeychain() {
+        return true;
+    }
+
+    @Override
     public String limit() {
         return "launchd starts runs only while you are logged in.";
     }

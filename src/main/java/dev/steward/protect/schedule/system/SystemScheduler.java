@@ -21,9 +21,7 @@ public interface SystemScheduler {
     boolean isInstalled();
 
     /** Whether its jobs run inside the user's login session, where the keychain is. */
-    default boolean reachesKeychain() {
-        return true;
-    }
+    boolean reachesKeychain();
 
     /** When it starts no runs, as a sentence. */
     String limit();

@@ -26,6 +26,11 @@ record SystemdTimer(StartScript script, Path units, Programs programs) implement
     }
 
     @Override
+    public boolean reachesKeychain() {
+        return true;
+    }
+
+    @Override
     public String limit() {
         return "systemd starts runs while you are logged in. With \"loginctl enable-linger\" it also starts them after you log out, but the keychain is then locked.";
     }

@@ -25,6 +25,11 @@ record TaskScheduler(StartScript script, Programs programs) implements SystemSch
     }
 
     @Override
+    public boolean reachesKeychain() {
+        return true;
+    }
+
+    @Override
     public String limit() {
         return "The Task Scheduler starts runs only while you are logged in.";
     }
