@@ -138,11 +138,11 @@ final class BackupsView extends View<BackupsViewModel> {
 
     private void bindParts(SchedulesViewModel schedules) {
         var tabs = new ToggleGroup();
-        Controls.choice(backupsTab, tabs, BackupsViewModel.Part.BACKUPS, model.partProperty());
-        Controls.choice(schedulesTab, tabs, BackupsViewModel.Part.SCHEDULES, model.partProperty());
+        Controls.choice(backupsTab, tabs, BackupsViewModel.Part.BACKUPS, model.part);
+        Controls.choice(schedulesTab, tabs, BackupsViewModel.Part.SCHEDULES, model.part);
         bind(troubled, schedules.needingAttention().map(Object::toString));
         schedulesTab.graphicProperty().bind(schedules.needingAttention().map(count -> count == 0 ? null : troubled));
-        BooleanBinding onSchedules = model.partProperty().isEqualTo(BackupsViewModel.Part.SCHEDULES);
+        BooleanBinding onSchedules = model.part.isEqualTo(BackupsViewModel.Part.SCHEDULES);
         Stream.of(repository, serverSide, newBackup, listing).forEach(node -> Visibility.when(node, onSchedules.not()));
         Stream.of(newSchedule, schedulesPart).forEach(node -> Visibility.when(node, onSchedules));
         Visibility.onceNeeded(schedulesPart, onSchedules, () -> Views.of(schedules));

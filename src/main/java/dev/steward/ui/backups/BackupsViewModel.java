@@ -43,7 +43,8 @@ public final class BackupsViewModel extends ConnectedModel implements Screen {
         SCHEDULES
     }
 
-    private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.BACKUPS);
+    final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.BACKUPS);
+
     private final SchedulesViewModel schedules;
     private final RepositoryContext access;
     private final NewBackups making;
@@ -130,10 +131,6 @@ public final class BackupsViewModel extends ConnectedModel implements Screen {
             // real opening.
             all.update(job -> access.browse(named.place(), job).listIfThere(job));
         }
-    }
-
-    public ObjectProperty<Part> partProperty() {
-        return part;
     }
 
     public SchedulesViewModel schedules() {

@@ -121,7 +121,7 @@ final class ContentsView extends View<ContentsViewModel> {
         objectTable.follow(model.tree());
         ContextMenus.offer(objectTable, restore, repairRows, objectMenu);
         Focus.pressOnEnter(objectTable, () -> restore);
-        Focus.follow(header, model.focus(), id -> objectTable);
+        Focus.follow(header, model.focus, id -> objectTable);
         bindObject(model.tree().rows().selectedProperty());
     }
 

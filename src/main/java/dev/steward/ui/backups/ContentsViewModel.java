@@ -44,6 +44,9 @@ import org.jspecify.annotations.Nullable;
 public final class ContentsViewModel extends ConnectedModel {
     private record Opened(Backup backup, List<BackupItem> items, List<Note> warnings) {}
 
+    /** The object that the search has led to. */
+    final FocusRequest<ObjectId> focus = new FocusRequest<>();
+
     private final RestoreWizard wizard;
     private final CheckLog checkLog;
     private final BackupsViewModel page;
@@ -52,7 +55,6 @@ public final class ContentsViewModel extends ConnectedModel {
     private final Loadable<Map<ObjectId, Presence>> presence = loadable();
     private final Loadable<String> statement = loadable();
     private final ObjectTree tree = new ObjectTree();
-    private final FocusRequest<ObjectId> focus = new FocusRequest<>();
     private @Nullable Repository repository;
     private @Nullable ObjectId shown;
 
@@ -97,11 +99,6 @@ public final class ContentsViewModel extends ConnectedModel {
 
     public ObjectTree tree() {
         return tree;
-    }
-
-    /** The object that the search has led to. */
-    public FocusRequest<ObjectId> focus() {
-        return focus;
     }
 
     public Loadable<String> statement() {

@@ -159,9 +159,9 @@ final class NewBackupView extends View<NewBackupViewModel> {
         onAction(editPlace, place::edit);
         bind(encryption, place.encryption());
         Visibility.when(plainSecrets, place.keyless());
-        Controls.fill(sharing, place.sharingRisks(), Callout::of);
-        Visibility.whenAny(acceptSharing, place.sharingRisks());
-        bindBothWays(acceptSharing, place.sharingAcceptedProperty());
+        Controls.fill(sharing, place.sharingRisks, Callout::of);
+        Visibility.whenAny(acceptSharing, place.sharingRisks);
+        bindBothWays(acceptSharing, place.sharingAccepted);
     }
 
     private void bindCluster(ClusterForm form) {

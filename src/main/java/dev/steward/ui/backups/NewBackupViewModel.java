@@ -193,7 +193,7 @@ public final class NewBackupViewModel extends ConnectedDialog {
                 place.chosen(),
                 name.get().strip(),
                 tree.tickedProperty().get(),
-                rows.chosen().getValue().stream().map(BackupItem::id).collect(toSet()),
+                rows.chosen.getValue().stream().map(BackupItem::id).collect(toSet()),
                 globals.get(),
                 ScheduledBackup.permissionsOf(allowIncomplete.get(), plainSecrets.get(), false),
                 incremental.get(),

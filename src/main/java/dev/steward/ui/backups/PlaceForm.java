@@ -24,14 +24,16 @@ import javafx.beans.value.ObservableValue;
 
 /** Where a new backup goes, how it is encrypted there, and what the user must accept about a place that another tool uses too. */
 public final class PlaceForm extends ConnectedModel {
-    private final StringProperty location = new SimpleStringProperty("");
-    private final BooleanProperty sharingAccepted = new SimpleBooleanProperty();
+    final BooleanProperty sharingAccepted = new SimpleBooleanProperty();
 
+    /** That of ch-backup is known only once a plan has been made. */
+    final ObjectBinding<List<Note>> sharingRisks;
+
+    private final StringProperty location = new SimpleStringProperty("");
     private final RepositoryContext access;
     private final ObjectProperty<RepositoryConfig> config;
     private final Loadable<Boolean> altinity = loadable();
     private final BooleanProperty shared = new SimpleBooleanProperty();
-    private final ObjectBinding<List<Note>> sharingRisks;
 
     PlaceForm(ScreenContext context, RepositoryContext access, RepositoryConfig start) {
         super(context);
@@ -50,10 +52,6 @@ public final class PlaceForm extends ConnectedModel {
 
     public StringProperty locationProperty() {
         return location;
-    }
-
-    public BooleanProperty sharingAcceptedProperty() {
-        return sharingAccepted;
     }
 
     /** ch-backup's configuration may or may not have a key, and clickhouse-backup's has none. */
@@ -75,11 +73,6 @@ public final class PlaceForm extends ConnectedModel {
 
     ObservableValue<Boolean> keyless() {
         return config.map(current -> !hasKey(current));
-    }
-
-    /** That of ch-backup is known only once a plan has been made. */
-    ObservableValue<List<Note>> sharingRisks() {
-        return sharingRisks;
     }
 
     BooleanBinding ready() {

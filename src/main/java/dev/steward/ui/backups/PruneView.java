@@ -55,7 +55,7 @@ final class PruneView extends View<PruneViewModel> {
         bindBothWays(keepDays, model.rules.days());
         bindBothWays(keepWeeks, model.rules.weeks());
         bindBothWays(keepMonths, model.rules.months());
-        bind(mistake, model.mistakeProperty());
+        bind(mistake, model.judging.failureProperty());
         Cells.node(
                 fateColumn,
                 verdict -> verdict.goes()

@@ -6,7 +6,6 @@ import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.Retention;
 import dev.steward.failure.BadInput;
-import dev.steward.failure.Failure;
 import dev.steward.journal.Journal;
 import dev.steward.ui.command.BackupCommands;
 import dev.steward.ui.command.BackupSource;
@@ -22,21 +21,19 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.value.ObservableValue;
-import org.jspecify.annotations.Nullable;
 
 /** Shows, as the rules are typed, which backups they would delete. */
 public final class PruneViewModel extends ConnectedDialog {
     final RetentionForm rules = RetentionForm.of(new Retention(7, 30));
     final SelectableRows<Retention.Verdict> verdicts =
             new SelectableRows<>(verdict -> verdict.backup().name());
+    final Loadable<List<Retention.Verdict>> judging = loadable();
 
     private final Journal journal;
     private final Repository repository;
     private final List<BackupInfo> backups;
     private final Runnable afterwards;
-    private final Loadable<List<Retention.Verdict>> judging = loadable();
     private final Map<BackupInfo, Coverage> coverages = new ConcurrentHashMap<>();
     private final Map<String, Boolean> intact = new ConcurrentHashMap<>();
 
@@ -71,10 +68,6 @@ public final class PruneViewModel extends ConnectedDialog {
     @Override
     public ObservableValue<Boolean> commandReady() {
         return judging.loaded();
-    }
-
-    public ReadOnlyObjectProperty<@Nullable Failure> mistakeProperty() {
-        return judging.failureProperty();
     }
 
     public ObservableValue<BackupDeletion> deletion() {

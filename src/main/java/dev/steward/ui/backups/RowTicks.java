@@ -25,9 +25,9 @@ public final class RowTicks {
     private static final long TAKEN_UNASKED = 10_000_000_000L;
 
     final BooleanProperty wanted = new SimpleBooleanProperty();
+    final ObjectBinding<List<BackupItem>> chosen;
 
     private final ObjectProperty<Set<ObjectId>> leftOut = new SimpleObjectProperty<>(Set.of());
-    private final ObjectBinding<List<BackupItem>> chosen;
 
     RowTicks(ObservableValue<List<BackupItem>> all, ObservableValue<Set<ObjectId>> ticked) {
         chosen = Bindings.createObjectBinding(
@@ -50,10 +50,6 @@ public final class RowTicks {
             next.add(table);
         }
         leftOut.set(next);
-    }
-
-    public ObservableValue<List<BackupItem>> chosen() {
-        return chosen;
     }
 
     public ObservableValue<String> extent() {

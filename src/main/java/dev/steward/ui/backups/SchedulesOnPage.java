@@ -48,7 +48,7 @@ record SchedulesOnPage(ScreenContext context, RepositoryContext access, BackupsV
 
     @Override
     public void showSchedules() {
-        page.partProperty().set(BackupsViewModel.Part.SCHEDULES);
+        page.part.set(BackupsViewModel.Part.SCHEDULES);
     }
 
     @Override

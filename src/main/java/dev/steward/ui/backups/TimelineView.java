@@ -44,7 +44,7 @@ final class TimelineView extends View<TimelineViewModel> {
 
     @Override
     protected void bindControls() {
-        title.setText(model.title());
+        title.setText(model.title);
         bind(summary, model.summary());
         searching.follow(model.search);
         Cells.node(

@@ -14,27 +14,23 @@ import javafx.beans.value.ObservableValue;
 
 /** Which backups have an object, and when it changed. */
 public final class TimelineViewModel extends ConnectedDialog {
+    final String title;
     final Loadable<List<Timeline.Point>> search = untilDismissed(loadable());
     final SelectableRows<Timeline.Point> points =
             new SelectableRows<>(point -> point.backup().name());
 
-    private final ObjectId id;
     private final Consumer<String> goToBackup;
 
     TimelineViewModel(ScreenContext context, Repository repository, ObjectId id, Consumer<String> goToBackup) {
         super(context);
-        this.id = id;
         this.goToBackup = goToBackup;
+        title = Messages.of("timeline.timelineOf", id);
         search.onChange(found -> {
             points.setRows(found);
             points.selectFirst(
                     point -> point.event() == Timeline.Event.CHANGED || point.event() == Timeline.Event.FIRST);
         });
         search.load(job -> Timeline.of(repository, id, job));
-    }
-
-    public String title() {
-        return Messages.of("timeline.timelineOf", id);
     }
 
     public ObservableValue<String> summary() {

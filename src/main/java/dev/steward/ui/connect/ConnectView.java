@@ -240,7 +240,7 @@ final class ConnectView extends View<ConnectViewModel> {
                     .promptTextProperty()
                     .bind(model.form().isKept(secret).map(kept -> kept ? Messages.of("connect.inKeychain") : ""));
         }
-        Focus.follow(sheet, model.focus(), field -> {
+        Focus.follow(sheet, model.focus, field -> {
             String name = field.name();
             Tab section = name.startsWith("SSH_") ? sshTab : name.startsWith("TLS_") ? tlsTab : serverTab;
             sections.getSelectionModel().select(section);

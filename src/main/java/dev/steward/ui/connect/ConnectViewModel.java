@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * user asks.
  */
 public final class ConnectViewModel extends DialogModel {
+    final FocusRequest<ConnectionForm.Text> focus = new FocusRequest<>();
+
     private final ConnectContext context;
     private final ConnectionAttempt attempt;
     private final ConnectionForm form = new ConnectionForm();
@@ -37,7 +39,6 @@ public final class ConnectViewModel extends DialogModel {
     private final SelectableRows<Destination.Remote> profiles = new SelectableRows<>(Destination.Remote::name);
     private final Loadable<Boolean> keychain;
     private final BooleanProperty saving = new SimpleBooleanProperty();
-    private final FocusRequest<ConnectionForm.Text> focus = new FocusRequest<>();
     private final Runnable onChange;
     /** The profile that the form was filled from, or empty. */
     private String editing = "";
@@ -92,10 +93,6 @@ public final class ConnectViewModel extends DialogModel {
     /** Why secrets cannot be kept, or empty. */
     public ObservableValue<String> noKeychain() {
         return keychain.failureProperty().map(Failure::problem).orElse("");
-    }
-
-    public FocusRequest<ConnectionForm.Text> focus() {
-        return focus;
     }
 
     public RemedyOffers offers() {

@@ -55,7 +55,7 @@ final class ProjectView extends View<ProjectViewModel> {
 
     @Override
     protected void bindControls() {
-        folder.setText(model.folder());
+        folder.setText(model.folder.toString());
         Tooltips.whenClipped(folder);
         Observe.forLifeOf(
                 environment,

@@ -31,10 +31,10 @@ public final class ProjectViewModel extends DialogModel {
     final ObjectProperty<@Nullable String> environment = new SimpleObjectProperty<>(NO_ENVIRONMENT);
     final BooleanProperty readOnly = new SimpleBooleanProperty();
     final ConnectionAttempt attempt;
+    final Path folder;
 
     private final ConnectContext context;
     private final Connector connector;
-    private final Path folder;
     private final Loadable<List<String>> environments;
     private final ObjectProperty<@Nullable Path> envFile = new SimpleObjectProperty<>();
 
@@ -52,10 +52,6 @@ public final class ProjectViewModel extends DialogModel {
         environments.load(job -> Stream.concat(
                         Stream.of(NO_ENVIRONMENT), new MeltanoProject(folder, "", null).environments().stream())
                 .toList());
-    }
-
-    public String folder() {
-        return folder.toString();
     }
 
     public ObservableValue<List<String>> environments() {
@@ -80,8 +76,7 @@ public final class ProjectViewModel extends DialogModel {
     }
 
     public RemedyOffers offers() {
-        return ConnectionForm.offers(
-                field -> openForm().ifPresent(form -> form.focus().send(field)));
+        return ConnectionForm.offers(field -> openForm().ifPresent(form -> form.focus.send(field)));
     }
 
     @Override

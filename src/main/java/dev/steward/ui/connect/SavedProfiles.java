@@ -31,6 +31,7 @@ final class SavedProfiles {
         return all;
     }
 
+    /** A reminder of each damaged file of profiles. */
     ObservableValue<List<String>> setAside() {
         return setAside;
     }

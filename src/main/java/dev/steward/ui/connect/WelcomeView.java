@@ -73,15 +73,16 @@ final class WelcomeView extends View<WelcomeViewModel> {
         Visibility.when(saved, attempt.isNull().and(Bindings.isNotEmpty(profiles.getChildren())));
         Controls.fill(
                 profiles,
-                model.profiles().map(all -> all.stream().limit(MOST_PROFILES).toList()),
+                model.saved.all().map(all -> all.stream().limit(MOST_PROFILES).toList()),
                 this::buttonFor);
         Visibility.text(
                 rest,
-                model.profiles()
+                model.saved
+                        .all()
                         .map(all -> all.size() > MOST_PROFILES
                                 ? Messages.of("welcome.moreUnderConnectTo", (all.size() - MOST_PROFILES))
                                 : ""));
-        Controls.fill(setAside, model.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
+        Controls.fill(setAside, model.saved.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
         Visibility.text(
                 toLast,
                 attempt.isNull()

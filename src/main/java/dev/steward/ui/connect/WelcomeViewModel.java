@@ -5,7 +5,6 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Destination;
-import java.util.List;
 import java.util.Optional;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** What the window shows while it has no connection, and the ways to get one. */
 public final class WelcomeViewModel {
     final ConnectionAttempt attempt;
+    final SavedProfiles saved;
 
     private final Connector connector;
     private final ConnectContext context;
-    private final SavedProfiles saved;
     private final Loadable<Optional<Destination>> last;
     private Destination.@Nullable Remote lastTried;
 
@@ -41,15 +40,6 @@ public final class WelcomeViewModel {
         return last.map(found -> found.orElse(null));
     }
 
-    public ObservableValue<List<Destination.Remote>> profiles() {
-        return saved.all();
-    }
-
-    /** A reminder of each damaged file of profiles. */
-    public ObservableValue<List<String>> setAside() {
-        return saved.setAside();
-    }
-
     public void connectTo(Destination destination) {
         lastTried = destination instanceof Destination.Remote remote ? remote : lastTried;
         attempt.start(destination, context.access(), () -> lastTried = null, failure -> {
@@ -64,13 +54,13 @@ public final class WelcomeViewModel {
 
     /** Each opens the connection that failed in the form, at the field that can mend it. */
     public RemedyOffers offers() {
-        return ConnectionForm.offers(field -> openForm().focus().send(field));
+        return ConnectionForm.offers(field -> openForm().focus.send(field));
     }
 
     /** Opens a connection in the form, at the fields that name Meltano's tables. */
     public void askForStateTables(Destination.Remote remote) {
         lastTried = remote;
-        openForm().focus().send(ConnectionForm.Text.SCHEMA);
+        openForm().focus.send(ConnectionForm.Text.SCHEMA);
     }
 
     public void askForServer() {

@@ -22,7 +22,9 @@ final class FailureView extends View<FailureViewModel> {
         title.setText(model.title);
         failure.offer(model::offers);
         failure.failureProperty().set(model.failure);
-        Visibility.when(diagnostics, model.copyDiagnostics().isPresent());
-        onAction(diagnostics, () -> model.copyDiagnostics().ifPresent(Runnable::run));
+        Visibility.when(diagnostics, model.copyDiagnostics != null);
+        if (model.copyDiagnostics != null) {
+            onAction(diagnostics, model.copyDiagnostics);
+        }
     }
 }

@@ -2,16 +2,15 @@ package dev.steward.ui.dialog;
 
 import dev.steward.failure.Failure;
 import dev.steward.ui.model.RemedyOffers;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reports a failure that no screen has a place for. */
 public final class FailureViewModel extends DialogModel {
     final String title;
     final Failure failure;
+    final @Nullable Runnable copyDiagnostics;
 
     private final RemedyOffers offers;
-    private final @Nullable Runnable copyDiagnostics;
 
     public FailureViewModel(String title, Failure failure, RemedyOffers offers, @Nullable Runnable copyDiagnostics) {
         this.copyDiagnostics = copyDiagnostics;
@@ -22,9 +21,5 @@ public final class FailureViewModel extends DialogModel {
 
     public RemedyOffers offers() {
         return offers.after(this::close);
-    }
-
-    public Optional<Runnable> copyDiagnostics() {
-        return Optional.ofNullable(copyDiagnostics);
     }
 }

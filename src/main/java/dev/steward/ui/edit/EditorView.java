@@ -40,8 +40,8 @@ final class EditorView extends View<EditorViewModel> {
 
     @Override
     protected void bindControls() {
-        title.setText(model.title());
-        explanation.setText(model.explanation());
+        title.setText(model.title);
+        explanation.setText(model.explanation);
         drafting.follow(model.draft());
         editor.edit(model.textProperty());
         bind(mistake, model.mistake());

@@ -38,9 +38,10 @@ public final class EditorViewModel extends ConnectedDialog {
             @Nullable ObjectNode json,
             @Nullable Failure mistake) {}
 
+    final String title;
+    final String explanation;
+
     private final StateReviews reviews;
-    private final String title;
-    private final String explanation;
     private final BiFunction<StateEdits, ObjectNode, Plan> planner;
     private final Supplier<Command> command;
     private final Loadable<String> draft = loadable();
@@ -63,14 +64,6 @@ public final class EditorViewModel extends ConnectedDialog {
         text.addListener((property, old, current) -> checked.update(job -> check(current)));
         draft.onChange(current -> text.set(requireNonNullElse(current, "")));
         draft.load(job -> requireEditable(start.run(job)).replaceAll("\\r\\n?", "\n"));
-    }
-
-    public String title() {
-        return title;
-    }
-
-    public String explanation() {
-        return explanation;
     }
 
     public Loadable<String> draft() {

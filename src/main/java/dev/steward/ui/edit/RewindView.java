@@ -27,7 +27,7 @@ final class RewindView extends View<RewindViewModel> {
     protected void bindControls() {
         title.setText(model.title());
         key.getItems().setAll(model.keys());
-        key.valueProperty().bindBidirectional(model.keyProperty());
+        key.valueProperty().bindBidirectional(model.key);
         bind(present, model.present());
         bindBothWays(position, model.valueProperty());
         onAction(review, model::review);

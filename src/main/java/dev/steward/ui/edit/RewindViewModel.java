@@ -15,11 +15,12 @@ import javafx.beans.value.ObservableValue;
 
 /** Asks where a stream is to go back to. */
 public final class RewindViewModel extends DialogModel {
+    final ObjectProperty<String> key = new SimpleObjectProperty<>("");
+
     private final StateReviews reviews;
     private final String stateId;
     private final String stream;
     private final Map<String, List<Bookmark.Field>> fields;
-    private final ObjectProperty<String> key = new SimpleObjectProperty<>("");
     private final StringProperty value = new SimpleStringProperty("");
 
     RewindViewModel(StateReviews reviews, String stateId, Bookmark bookmark) {
@@ -39,10 +40,6 @@ public final class RewindViewModel extends DialogModel {
     /** The likeliest position first. */
     public List<String> keys() {
         return List.copyOf(fields.keySet());
-    }
-
-    public ObjectProperty<String> keyProperty() {
-        return key;
     }
 
     public StringProperty valueProperty() {

@@ -71,8 +71,8 @@ final class IngestView extends View<IngestViewModel> {
         parts.offer(
                 List.of(Part.values()),
                 part -> part == Part.TABLES ? Messages.of("ingest.tables") : Messages.of("ingest.ingestUser"),
-                model.partProperty());
-        BooleanBinding onTables = model.partProperty().isEqualTo(Part.TABLES);
+                model.part);
+        BooleanBinding onTables = model.part.isEqualTo(Part.TABLES);
         BooleanExpression busy =
                 BooleanExpression.booleanExpression(model.checks().busy());
         Visibility.when(checkAll, onTables.and(busy.not()));

@@ -24,10 +24,11 @@ public final class IngestViewModel implements Screen {
         USER
     }
 
+    final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.TABLES);
+
     private final CdcChecks checks;
     private final SelectableRows<CdcRow> rows = new SelectableRows<>(CdcRow::name);
     private final StringProperty filter = new SimpleStringProperty("");
-    private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.TABLES);
     private final HealthViewModel health;
     private final AccountViewModel account;
 
@@ -70,10 +71,6 @@ public final class IngestViewModel implements Screen {
 
     public StringProperty filterProperty() {
         return filter;
-    }
-
-    public ObjectProperty<Part> partProperty() {
-        return part;
     }
 
     public HealthViewModel health() {

@@ -42,7 +42,7 @@ final class UserCheckView extends View<UserCheckViewModel> {
 
     @Override
     protected void bindControls() {
-        title.setText(model.title());
+        title.setText(model.title);
         checking.follow(model.check);
         ObservableValue<UserCheck> check = model.check.valueProperty();
         Controls.hold(

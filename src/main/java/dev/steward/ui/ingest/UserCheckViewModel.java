@@ -9,17 +9,12 @@ import dev.steward.ui.screen.ScreenContext;
 
 /** The grants and settings that an existing user lacks, and the statements that would add them. */
 public final class UserCheckViewModel extends ConnectedDialog {
+    final String title;
     final Loadable<UserCheck> check = untilDismissed(loadable());
-
-    private final String user;
 
     UserCheckViewModel(ScreenContext context, String user, AccountPurpose purpose) {
         super(context);
-        this.user = user;
+        title = Messages.of("userCheck.checkUser", user);
         check.load(job -> UserCheck.of(user, purpose, context.session(job)));
-    }
-
-    public String title() {
-        return Messages.of("userCheck.checkUser", user);
     }
 }

@@ -28,8 +28,8 @@ final class AlertsView extends View<AlertsViewModel> {
     @Override
     protected void bindControls() {
         title.setText(model.title);
-        listing.follow(model.alerts());
-        Controls.fill(alertList, model.alerts().orElse(List.of()), AlertsView::calloutOf);
+        listing.follow(model.alerts);
+        Controls.fill(alertList, model.alerts.orElse(List.of()), AlertsView::calloutOf);
         Visibility.when(none, alertList.visibleProperty().not());
     }
 

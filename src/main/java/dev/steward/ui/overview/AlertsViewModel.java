@@ -7,16 +7,11 @@ import java.util.List;
 /** Some of the Overview's alerts in a dialog, for a user whom a failure or a note has sent to them. */
 public final class AlertsViewModel extends DialogModel {
     final String title;
+    final Loadable<List<Alerts.Alert>> alerts;
 
-    private final Alerts alerts;
-
-    public AlertsViewModel(String title, Alerts alerts) {
+    public AlertsViewModel(String title, Alerts source) {
         this.title = title;
-        this.alerts = alerts;
-        alerts.refresh();
-    }
-
-    public Loadable<List<Alerts.Alert>> alerts() {
-        return alerts.all();
+        alerts = source.all();
+        source.refresh();
     }
 }

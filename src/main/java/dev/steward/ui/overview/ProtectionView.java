@@ -57,7 +57,7 @@ final class ProtectionView extends View<ProtectionViewModel> {
         Visibility.whenAny(backUpThese, model.source.toBackUp());
         onAction(backUpThese, model::backUp);
         NotGranted.because(model.denial(Feature.BACK_UP), backUpThese);
-        onAction(showUnprotected, model::showUnprotected);
+        onAction(showUnprotected, model.showUnprotected);
 
         Observe.forLifeOf(chart, model.days(), days -> {
             chart.show(days);

@@ -42,9 +42,9 @@ public final class ProtectionViewModel extends ConnectedModel {
     private record Trouble(String schedule, String text) {}
 
     final TableListing source;
+    final Runnable showUnprotected;
 
     private final ObservableValue<@Nullable Failure> scheduleDamage;
-    private final Runnable showUnprotected;
     private final Consumer<String> showSchedule;
     private final ObjectProperty<List<Trouble>> troubles = new SimpleObjectProperty<>(List.of());
 
@@ -128,10 +128,6 @@ public final class ProtectionViewModel extends ConnectedModel {
 
     void backUp() {
         source.backUp(source.toBackUp().getValue());
-    }
-
-    void showUnprotected() {
-        showUnprotected.run();
     }
 
     private List<ScheduleStatus> statuses() {

@@ -104,7 +104,7 @@ final class PlanView extends View<PlanViewModel> {
         Visibility.when(notesScroll, notes.visibleProperty());
         // The notes scroll, so that the changes and the buttons always have room.
         notesScroll.tallestProperty().bind(planning.heightProperty().multiply(0.6));
-        content.getChildren().add(Views.of(model.content()));
+        content.getChildren().add(Views.of(model.content));
         Visibility.when(
                 content,
                 plan.map(shown -> !shown.steps().isEmpty() || shown.changes().size() > 1));
@@ -141,10 +141,10 @@ final class PlanView extends View<PlanViewModel> {
                                 && model.plan().get().stream()
                                         .flatMap(plan -> plan.steps().stream())
                                         .allMatch(Step::canBeUndone)));
-        Visibility.when(typed, offered.and(model.confirmation().isNotEmpty()));
+        Visibility.when(typed, offered.and(model.confirmation.isNotEmpty()));
         Visibility.when(typePrompt, typed.visibleProperty());
-        bind(typePrompt, model.confirmation().map(word -> Messages.of("plan.thisIsProductionType", word)));
-        bindBothWays(typed, model.typedProperty());
+        bind(typePrompt, model.confirmation.map(word -> Messages.of("plan.thisIsProductionType", word)));
+        bindBothWays(typed, model.typed);
         onAction(undo, model::undo);
         Visibility.when(readOnly, model.isReadOnly());
         Visibility.when(acceptRisk, model.risky().and(offered));
@@ -154,9 +154,9 @@ final class PlanView extends View<PlanViewModel> {
                 Bindings.when(offered.or(running.visibleProperty()))
                         .then(Messages.of("common.cancel"))
                         .otherwise(Messages.of("common.close")));
-        apply.setText(model.verb());
+        apply.setText(model.verb);
         Visibility.when(apply, offered);
-        apply.disableProperty().bind(model.applicable().not());
+        apply.disableProperty().bind(model.applicable.not());
         onAction(apply, () -> {
             // This button is about to be hidden, and the focus would be lost with it.
             dismiss.requestFocus();

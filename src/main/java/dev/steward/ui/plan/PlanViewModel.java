@@ -21,7 +21,6 @@ import javafx.beans.binding.BooleanBinding;
 import javafx.beans.binding.BooleanExpression;
 import javafx.beans.binding.ObjectBinding;
 import javafx.beans.binding.StringBinding;
-import javafx.beans.binding.StringExpression;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -44,23 +43,26 @@ public final class PlanViewModel extends ConnectedDialog {
     /** What is left for the user to do after the plan has been applied. */
     public record NextSteps(List<Note> notes, RemedyOffers offers) {}
 
+    final String verb;
+    final ContentViewModel content;
+    final StringProperty typed = new SimpleStringProperty("");
+    final BooleanBinding applicable;
+
+    /** What the user must type before the plan can be applied. Empty except on production. */
+    final StringBinding confirmation;
+
     private final PlanRunner runner;
     private final PlanReviews reviews;
     private final String heading;
-    private final String verb;
     private final Runnable afterwards;
     private final Loadable<Plan> plan;
     private final Loadable<Plan> precheck = loadable();
-    private final ContentViewModel content;
     private final ObjectProperty<Phase> phase = new SimpleObjectProperty<>(Phase.REVIEW);
     private final ObjectProperty<@Nullable JobItem> job = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable JournalEntry> entry = new SimpleObjectProperty<>();
     private final BooleanProperty riskAccepted = new SimpleBooleanProperty();
-    private final StringProperty typed = new SimpleStringProperty("");
-    private final StringBinding confirmation;
     private final BooleanBinding risky;
-    private final BooleanBinding applicable;
     private final ObjectProperty<@Nullable Note> acceptedInForm = new SimpleObjectProperty<>();
     private final ObjectBinding<List<Note>> notes;
     private final ObjectProperty<NextSteps> nextSteps =
@@ -160,20 +162,12 @@ public final class PlanViewModel extends ConnectedDialog {
         return plan.loaded();
     }
 
-    public String verb() {
-        return verb;
-    }
-
     public boolean isReadOnly() {
         return context.server().isReadOnly();
     }
 
     public Loadable<Plan> plan() {
         return plan;
-    }
-
-    public ContentViewModel content() {
-        return content;
     }
 
     public ReadOnlyObjectProperty<Phase> phaseProperty() {
@@ -208,19 +202,6 @@ public final class PlanViewModel extends ConnectedDialog {
 
     public BooleanProperty riskAcceptedProperty() {
         return riskAccepted;
-    }
-
-    /** What the user must type before the plan can be applied. Empty except on production. */
-    public StringExpression confirmation() {
-        return confirmation;
-    }
-
-    public StringProperty typedProperty() {
-        return typed;
-    }
-
-    public BooleanExpression applicable() {
-        return applicable;
     }
 
     public void apply() {

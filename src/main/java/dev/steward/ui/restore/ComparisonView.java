@@ -30,7 +30,7 @@ final class ComparisonView extends View<ComparisonViewModel> {
 
     @Override
     protected void bindControls() {
-        title.setText(model.title());
+        title.setText(model.title);
         other.getItems().setAll(model.others);
         other.valueProperty().bindBidirectional(model.other);
         comparing.follow(model.differences);

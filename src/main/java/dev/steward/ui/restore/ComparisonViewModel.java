@@ -21,12 +21,11 @@ import javafx.beans.property.SimpleObjectProperty;
 public final class ComparisonViewModel extends ConnectedDialog {
     private static final String SERVER = Messages.of("comparison.server");
 
+    final String title;
     final List<String> others;
     final ObjectProperty<String> other = new SimpleObjectProperty<>("");
     final Loadable<Plan> differences = untilDismissed(loadable());
     final ContentViewModel content;
-
-    private final String name;
 
     public ComparisonViewModel(
             ScreenContext context,
@@ -35,7 +34,8 @@ public final class ComparisonViewModel extends ConnectedDialog {
             Backup backup,
             List<String> backups) {
         super(context);
-        name = backup.name();
+        String name = backup.name();
+        title = Messages.of("comparison.compareWithNamed", name);
         others = Stream.concat(Stream.of(SERVER), backups.stream().filter(candidate -> !candidate.equals(name)))
                 .toList();
         content = new ContentViewModel(context, differences.valueProperty(), true);
@@ -48,9 +48,5 @@ public final class ComparisonViewModel extends ConnectedDialog {
         runs(() -> other.get().equals(SERVER)
                 ? Command.of("backup diff").from(source.get()).on(context.connection())
                 : Command.of("backup diff").from(source.get()).arguments(List.of(other.get())));
-    }
-
-    public String title() {
-        return Messages.of("comparison.compareWithNamed", name);
     }
 }

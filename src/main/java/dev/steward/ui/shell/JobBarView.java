@@ -23,15 +23,15 @@ final class JobBarView extends View<JobBarViewModel> {
     @Override
     protected void bindControls() {
         var shownJob = new JobLine();
-        shownJob.jobProperty().bind(model.shownJob());
+        shownJob.jobProperty().bind(model.shownJob);
         shownJob.setMinWidth(0);
         HBox.setHgrow(shownJob, Priority.ALWAYS);
         bar.getChildren().add(0, shownJob);
 
-        bind(jobsToggle, model.tally());
+        bind(jobsToggle, model.tally);
         jobsToggle.selectedProperty().bindBidirectional(model.listOpen);
         Visibility.when(jobList, model.listOpen);
-        jobList.setItems(model.all());
+        jobList.setItems(model.all);
         jobList.setCellFactory(list -> Cells.inList(item -> {
             var line = new JobLine();
             line.jobProperty().set(item);

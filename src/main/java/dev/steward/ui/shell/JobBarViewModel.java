@@ -9,44 +9,31 @@ import javafx.beans.binding.ObjectBinding;
 import javafx.beans.binding.StringBinding;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
-import javafx.beans.value.ObservableValue;
 import javafx.collections.ObservableList;
 import org.jspecify.annotations.Nullable;
 
 /** The job that the bar shows, and the list of all jobs. */
 public final class JobBarViewModel {
     final BooleanProperty listOpen = new SimpleBooleanProperty();
+    final StringBinding tally;
+    final ObservableList<JobItem> all;
 
-    private final JobRunner jobs;
-    private final ObjectBinding<@Nullable JobItem> shownJob;
-    private final StringBinding tally;
+    /** The newest running job, or else the newest. */
+    final ObjectBinding<@Nullable JobItem> shownJob;
 
     public JobBarViewModel(JobRunner jobs) {
-        this.jobs = jobs;
+        all = jobs.listed();
         shownJob = Bindings.createObjectBinding(
-                () -> Stream.concat(jobs.running().stream(), jobs.listed().stream())
+                () -> Stream.concat(jobs.running().stream(), all.stream())
                         .findFirst()
                         .orElse(null),
-                jobs.listed(),
+                all,
                 jobs.running());
         tally = Bindings.createStringBinding(
                 () -> jobs.running().isEmpty()
-                        ? Messages.count("noun.job", jobs.listed().size())
+                        ? Messages.count("noun.job", all.size())
                         : Messages.of("jobBar.running", jobs.running().size()),
-                jobs.listed(),
+                all,
                 jobs.running());
-    }
-
-    /** The newest running job, or else the newest. */
-    public ObservableValue<@Nullable JobItem> shownJob() {
-        return shownJob;
-    }
-
-    public ObservableValue<String> tally() {
-        return tally;
-    }
-
-    public ObservableList<JobItem> all() {
-        return jobs.listed();
     }
 }

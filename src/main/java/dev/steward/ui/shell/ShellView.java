@@ -200,7 +200,7 @@ final class ShellView extends View<ShellViewModel> {
     }
 
     private static Parent viewOf(Workspace workspace, Page page) {
-        return Banners.above(Views.of(workspace.screen(page)), page, workspace.connection(), workspace.status());
+        return Banners.above(Views.of(workspace.screen(page)), page, workspace.connection(), workspace.status);
     }
 
     /** The focused control has left with its page. Without this, JavaFX would move the focus to the top of the window. */

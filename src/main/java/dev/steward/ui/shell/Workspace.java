@@ -39,8 +39,9 @@ public final class Workspace {
     /** On a page that shows no locks, only the count in the navigation needs them, so they are read less often. */
     private static final int POLLS_PER_BACKGROUND_READ = 5;
 
+    final ConnectionStatusViewModel status;
+
     private final Connection connection;
-    private final ConnectionStatusViewModel status;
     private final LocksViewModel locks;
     private final BackupsViewModel backups;
     private final TableListing listing;
@@ -133,10 +134,6 @@ public final class Workspace {
 
     ObservableValue<Long> unprotectedTables() {
         return listing.unprotected();
-    }
-
-    ConnectionStatusViewModel status() {
-        return status;
     }
 
     ObservableValue<Boolean> answering() {

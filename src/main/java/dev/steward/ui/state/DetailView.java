@@ -143,9 +143,9 @@ final class DetailView extends View<DetailViewModel> {
     }
 
     private void bindTabs() {
-        bookmarks.setContent(Views.of(model.bookmarks()));
+        bookmarks.setContent(Views.of(model.bookmarks));
         Visibility.onceSelected(jsonTab);
-        Observe.once(tabs, history.selectedProperty(), () -> history.setContent(Views.of(model.history())));
+        Observe.once(tabs, history.selectedProperty(), () -> history.setContent(Views.of(model.history)));
         Controls.bindTabs(tabs, List.of(DetailViewModel.Tab.values()), model.tabProperty());
         forms.offer(List.of(DetailViewModel.Form.values()), DetailViewModel.Form::title, model.formProperty());
         bind(formMeaning, model.formProperty().map(DetailViewModel.Form::meaning));

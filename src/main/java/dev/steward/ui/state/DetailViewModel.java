@@ -57,6 +57,9 @@ public final class DetailViewModel extends ConnectedModel {
         }
     }
 
+    final BookmarksViewModel bookmarks;
+    final HistoryViewModel history;
+
     private final StateHistory stateHistory;
     private final ObservableValue<@Nullable StateRow> row;
     private final ObservableValue<Map<String, LockStatus>> locks;
@@ -64,8 +67,6 @@ public final class DetailViewModel extends ConnectedModel {
     private final Exports exports;
     private final Loadable<OpenedState> opened = loadable();
     private final Loadable<String> json = loadable();
-    private final BookmarksViewModel bookmarks;
-    private final HistoryViewModel history;
     private final ObjectProperty<Tab> tab = new SimpleObjectProperty<>(Tab.BOOKMARKS);
     private final ObjectProperty<Form> form = new SimpleObjectProperty<>(Form.EFFECTIVE);
     private final BooleanProperty inView = new SimpleBooleanProperty();
@@ -126,14 +127,6 @@ public final class DetailViewModel extends ConnectedModel {
 
     public Loadable<String> json() {
         return json;
-    }
-
-    public BookmarksViewModel bookmarks() {
-        return bookmarks;
-    }
-
-    public HistoryViewModel history() {
-        return history;
     }
 
     public void edit() {

@@ -99,19 +99,19 @@ final class StateView extends View<StateViewModel> {
         NotGranted.because(model.denial(Feature.CHANGE_STATE), create);
         NotGranted.because(model.denial(Feature.CHANGE_STATE), importFile, importFolder);
         NotGranted.because(model.denial(Feature.CLEAR_STATE), clearSelected);
-        ObservableValue<Boolean> lacksTables = model.noTables().applies();
-        Visibility.onceNeeded(body, lacksTables, () -> Views.of(model.noTables()));
+        ObservableValue<Boolean> lacksTables = model.noTables.applies();
+        Visibility.onceNeeded(body, lacksTables, () -> Views.of(model.noTables));
         Visibility.when(listing, lacksTables.map(lacks -> !lacks));
     }
 
     private void bindHeader() {
         bind(tally, model.tally());
         commands.disableProperty().bind(model.list().listing().isNull());
-        onAction(create, model.actions()::create);
-        onAction(importFile, model.actions()::importFile);
-        onAction(importFolder, model.actions()::importFolder);
+        onAction(create, model.actions::create);
+        onAction(importFile, model.actions::importFile);
+        onAction(importFolder, model.actions::importFolder);
         onAction(exportAll, model::exportAll);
-        onAction(snapshots, model.actions()::openSnapshots);
+        onAction(snapshots, model.actions::openSnapshots);
         onAction(refresh, model::refresh);
     }
 

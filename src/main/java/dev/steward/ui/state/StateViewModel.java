@@ -22,12 +22,13 @@ import javafx.beans.value.ObservableValue;
 
 /** The list of states, the selected one beside it, and what can be done to several. */
 public final class StateViewModel extends ConnectedModel implements Screen {
+    final StateActions actions;
+    final NoTablesViewModel noTables;
+
     private final LocksViewModel locks;
     private final StateList list;
-    private final StateActions actions;
     private final Exports exports;
     private final DetailViewModel detail;
-    private final NoTablesViewModel noTables;
 
     public StateViewModel(PlanReviews reviews, LocksViewModel locks, Consumer<StateTables> useTables) {
         super(reviews.context());
@@ -77,16 +78,8 @@ public final class StateViewModel extends ConnectedModel implements Screen {
         return list;
     }
 
-    public StateActions actions() {
-        return actions;
-    }
-
     public DetailViewModel detail() {
         return detail;
-    }
-
-    public NoTablesViewModel noTables() {
-        return noTables;
     }
 
     public ObservableValue<Map<String, LockStatus>> locks() {

@@ -43,9 +43,10 @@ public final class TableListing extends ConnectedModel {
     /** The schedules are read again about once a minute, because their runs happen in another process. */
     private static final int TICKS_PER_POLL = 6;
 
+    final RepositoryReadings repositories;
+
     private final CoverageCheck check;
     private final Schedules schedules;
-    private final RepositoryReadings repositories;
     private final BiConsumer<Set<ObjectId>, Set<ObjectId>> backingUp;
     private final Loadable<LiveTables> live = loadable();
     private final Loadable<Listing> listing = loadable();
@@ -150,10 +151,6 @@ public final class TableListing extends ConnectedModel {
                 .collect(toMap(
                         named -> new NamedRepository(named.name(), job -> repositories.open(named, job)),
                         named -> BackupSource.of(named.place())));
-    }
-
-    RepositoryReadings repositories() {
-        return repositories;
     }
 
     boolean isLoading() {

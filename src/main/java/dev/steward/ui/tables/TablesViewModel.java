@@ -79,11 +79,11 @@ public final class TablesViewModel extends ConnectedModel implements Screen {
     public List<Work<List<SearchResult>>> searchSources() {
         var sources = new ArrayList<Work<List<SearchResult>>>();
         sources.add(job -> resultsOf(LiveTables.names(context.session(job)).stream(), Messages.of("tables.showTable")));
-        RepositoryReadings repositories = source.repositories();
-        for (Named named : repositories.all()) {
+        for (Named named : source.repositories.all()) {
             sources.add(job -> {
                 Set<TableName> known = LiveTables.names(context.session(job));
-                Stream<TableName> saved = repositories.read(named, job).tables().map(SavedTable::name);
+                Stream<TableName> saved =
+                        source.repositories.read(named, job).tables().map(SavedTable::name);
                 String outcome = Messages.of("tables.showSavedTable", named.name());
                 return resultsOf(saved.distinct().filter(not(known::contains)).sorted(), outcome);
             });
@@ -144,7 +144,7 @@ public final class TablesViewModel extends ConnectedModel implements Screen {
 
     /** One sentence on the backups that could not be read. Empty if all could be read. */
     ObservableValue<String> gap() {
-        return source.repositories()
+        return source.repositories
                 .state()
                 .map(state -> state.gaps().isEmpty()
                         ? ""
@@ -155,7 +155,7 @@ public final class TablesViewModel extends ConnectedModel implements Screen {
     void showGaps() {
         context.open(new ReportViewModel(
                 Messages.of("tables.unreadBackups"),
-                source.repositories().state().getValue().gaps().stream()
+                source.repositories.state().getValue().gaps().stream()
                         .map(gap -> Note.warning(gap.text()))
                         .toList()));
     }
