@@ -137,10 +137,6 @@ public final class BackupsViewModel extends ConnectedModel implements Screen {
         return schedules;
     }
 
-    public void showSchedule(String name) {
-        schedules.select(name);
-    }
-
     public Repositories repositories() {
         return repositories;
     }

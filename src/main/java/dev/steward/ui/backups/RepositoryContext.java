@@ -42,21 +42,20 @@ public record RepositoryContext(
         return config.open(environmentFor(config), job);
     }
 
-    /** Returns the saved repositories. The location stands in for a name that is taken. */
-    List<Named> saveIfNew(Named named, Job job) {
+    /** The location stands in for a name that is taken. */
+    void saveIfNew(Named named, Job job) {
         List<Named> all = saved.list();
         // Only the path is made absolute. A key that was typed in must still mark the repository as encrypted.
         RepositoryConfig place = named.place()
                 .movedTo(named.place().forSaving(environment, false).location());
         if (all.stream().anyMatch(other -> placeOf(other.place()).equals(placeOf(place)))) {
-            return all;
+            return;
         }
-        return Stream.of(named.name(), place.location(), Objects.toString(place.chBackupConfig(), ""))
+        Stream.of(named.name(), place.location(), Objects.toString(place.chBackupConfig(), ""))
                 .filter(name -> !name.isBlank()
                         && all.stream().noneMatch(other -> other.name().equals(name)))
                 .findFirst()
-                .map(name -> saved.save(new Named(name, place), job))
-                .orElse(all);
+                .ifPresent(name -> saved.save(new Named(name, place), job));
     }
 
     /** Tells places apart, whatever their names and keys. */

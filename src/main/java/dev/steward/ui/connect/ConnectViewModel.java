@@ -54,7 +54,7 @@ public final class ConnectViewModel extends DialogModel {
             ConnectContext context, Connector connector, Destination.@Nullable Remote start, Runnable onChange) {
         this.context = context;
         this.onChange = onChange;
-        attempt = new ConnectionAttempt(connector, context.jobs(), context.dialogs());
+        attempt = new ConnectionAttempt(connector, context);
         attempt.failureProperty()
                 .addListener((property, old, failure) -> Optional.ofNullable(failure)
                         .flatMap(ConnectViewModel::secretFor)

@@ -4,9 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.profile.UnknownHostKey;
-import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobItem;
-import dev.steward.ui.jobs.JobRunner;
 import dev.steward.workbench.Destination;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -18,15 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** One attempt to connect: its progress and its failure, for the page or dialog that started it. */
 public final class ConnectionAttempt {
     private final Connector connector;
-    private final JobRunner jobs;
-    private final Dialogs dialogs;
+    private final ConnectContext context;
     private final ObjectProperty<@Nullable JobItem> job = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
 
-    ConnectionAttempt(Connector connector, JobRunner jobs, Dialogs dialogs) {
+    ConnectionAttempt(Connector connector, ConnectContext context) {
         this.connector = connector;
-        this.jobs = jobs;
-        this.dialogs = dialogs;
+        this.context = context;
     }
 
     /** Null while no attempt is running. */
@@ -54,8 +50,8 @@ public final class ConnectionAttempt {
                 why -> {
                     job.set(null);
                     if (why instanceof UnknownHostKey key) {
-                        dialogs.open(new HostKeyViewModel(
-                                jobs, key, () -> start(destination, access, onSuccess, onFailure), this::fail));
+                        Runnable again = () -> start(destination, access, onSuccess, onFailure);
+                        context.dialogs().open(new HostKeyViewModel(context.jobs(), key, again, this::fail));
                     } else {
                         onFailure.accept(why);
                     }

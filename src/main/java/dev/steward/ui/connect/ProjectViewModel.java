@@ -42,7 +42,7 @@ public final class ProjectViewModel extends DialogModel {
         this.context = context;
         this.connector = connector;
         this.folder = folder;
-        attempt = new ConnectionAttempt(connector, context.jobs(), context.dialogs());
+        attempt = new ConnectionAttempt(connector, context);
         settings = new Loadable<>(context.jobs());
         environments = new Loadable<>(context.jobs());
         readOnly.set(context.access() == Server.Access.READ_ONLY);

@@ -22,7 +22,7 @@ public final class WelcomeViewModel {
     public WelcomeViewModel(ConnectContext context, Connector connector) {
         this.context = context;
         this.connector = connector;
-        attempt = new ConnectionAttempt(connector, context.jobs(), context.dialogs());
+        attempt = new ConnectionAttempt(connector, context);
         saved = new SavedProfiles(context.jobs(), context.profiles(), attempt::fail);
         saved.reload();
         last = new Loadable<>(context.jobs());

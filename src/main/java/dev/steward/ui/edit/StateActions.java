@@ -1,8 +1,6 @@
 package dev.steward.ui.edit;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.Refusal;
-import dev.steward.job.Work;
 import dev.steward.journal.Plan;
 import dev.steward.meltano.edit.StateChangedMeanwhile;
 import dev.steward.meltano.edit.StateEdits;
@@ -69,14 +67,15 @@ public final class StateActions extends ConnectedModel {
                         return;
                     }
                     done.run();
-                    openEditor(
-                                    Messages.of("stateActions.create", id),
-                                    Messages.of("stateActions.itBecomesCompletedHalf"),
-                                    job -> EMPTY_STATE,
-                                    (edits, json) -> edits.edit(id, null, json),
-                                    () -> Command.of("state set", id))
-                            .closedProperty()
-                            .addListener(closed -> reveal.accept(id));
+                    var editor = new EditorViewModel(
+                            stateReviews,
+                            Messages.of("stateActions.create", id),
+                            Messages.of("stateActions.itBecomesCompletedHalf"),
+                            job -> EMPTY_STATE,
+                            (edits, json) -> edits.edit(id, null, json),
+                            () -> Command.of("state set", id));
+                    context.open(editor);
+                    editor.closedProperty().addListener(closed -> reveal.accept(id));
                 });
     }
 
@@ -86,7 +85,8 @@ public final class StateActions extends ConnectedModel {
         String explanation = shown.state().fault().equals(Optional.of(StateFlag.UNREADABLE))
                 ? Messages.of("stateActions.thisIsAsMuch")
                 : Messages.of("stateActions.thisIsWhatRun");
-        openEditor(
+        context.open(new EditorViewModel(
+                stateReviews,
                 Messages.of("stateActions.edit", shown.stateId()),
                 explanation,
                 job -> StateText.draft(shown.state()),
@@ -100,16 +100,17 @@ public final class StateActions extends ConnectedModel {
                         throw new Refusal(refusal.problem(), Messages.of("stateActions.nothingWasChangedAnd"));
                     }
                 },
-                () -> Command.of("state set", shown.stateId()));
+                () -> Command.of("state set", shown.stateId())));
     }
 
     public void mergeText(String id) {
-        openEditor(
+        context.open(new EditorViewModel(
+                stateReviews,
                 Messages.of("stateActions.mergeInto", id),
                 Messages.of("stateActions.thisIsLaidOver"),
                 job -> EMPTY_STATE,
                 (edits, json) -> edits.merge(id, json),
-                () -> Command.of("state merge", id));
+                () -> Command.of("state merge", id)));
     }
 
     public void setFromFile(String id) {
@@ -278,16 +279,5 @@ public final class StateActions extends ConnectedModel {
 
     private void askForId(PromptViewModel.Question question, String initial, BiConsumer<String, Runnable> action) {
         context.open(new PromptViewModel(jobs, question, initial, knownIds.get(), action));
-    }
-
-    private EditorViewModel openEditor(
-            String title,
-            String explanation,
-            Work<String> draft,
-            BiFunction<StateEdits, ObjectNode, Plan> planner,
-            Supplier<Command> command) {
-        var editor = new EditorViewModel(stateReviews, title, explanation, draft, planner, command);
-        context.open(editor);
-        return editor;
     }
 }

@@ -94,7 +94,7 @@ public final class PlanReviews {
      */
     public PlanViewModel open(
             String heading, String verb, Work<Plan> planner, Function<Plan, Command> command, Runnable afterwards) {
-        var review = new PlanViewModel(context, runner, this, heading, verb, planner, afterwards);
+        var review = new PlanViewModel(this, runner, heading, verb, planner, afterwards);
         review.runs(() -> command.apply(review.plan().get().orElseThrow()).on(context.connection()));
         context.open(review);
         return review;

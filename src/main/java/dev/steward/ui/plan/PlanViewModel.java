@@ -11,7 +11,6 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.screen.ConnectedDialog;
-import dev.steward.ui.screen.ScreenContext;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -70,14 +69,13 @@ public final class PlanViewModel extends ConnectedDialog {
     private RemedyOffers choices = RemedyOffers.NONE;
 
     PlanViewModel(
-            ScreenContext context,
-            PlanRunner runner,
             PlanReviews reviews,
+            PlanRunner runner,
             String heading,
             String verb,
             Work<Plan> planner,
             Runnable afterwards) {
-        super(context);
+        super(reviews.context());
         this.runner = runner;
         this.reviews = reviews;
         this.heading = heading;

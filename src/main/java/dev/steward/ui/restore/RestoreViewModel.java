@@ -50,7 +50,6 @@ public final class RestoreViewModel extends ConnectedDialog {
     private final List<BackupItem> items;
     private final ObjectId first;
     private final Runnable afterwards;
-    private final DependencyGraph graph;
 
     private final Loadable<SortedSet<ObjectId>> lacking = loadable();
     private final SuggestionViewModel suggestion;
@@ -69,15 +68,12 @@ public final class RestoreViewModel extends ConnectedDialog {
         this.items = items;
         this.first = first;
         this.afterwards = afterwards;
-        graph = new DependencyGraph(backup);
+        var graph = new DependencyGraph(backup);
         target = new TargetViewModel(context, wizard.scratch(), backup, items, presence, tree.tickedProperty());
         suggestion = new SuggestionViewModel(wizard, backup, presence, tree.tickedProperty(), afterwards, this::close);
         tree.tickedProperty()
                 .addListener((property, old, ticked) -> lacking.update(job -> graph.lackingToWork(
-                        ticked,
-                        needs -> needs.stream()
-                                .filter(id -> presence.get(id) == Presence.MISSING)
-                                .collect(toSet()))));
+                        ticked, needs -> needs.stream().filter(this::isMissing).collect(toSet()))));
         dependencies.loadFor(
                 tree.rows().selectedProperty().map(row -> row.isObject() && !row.branch() ? row.id() : null),
                 (id, job) ->
@@ -92,8 +88,7 @@ public final class RestoreViewModel extends ConnectedDialog {
                         first.group() != ObjectId.Group.DATABASE
                                 ? Set.of(first)
                                 : backup.objects().stream()
-                                        .filter(id -> id.database().equals(first.database())
-                                                && presence.get(id) == Presence.MISSING)
+                                        .filter(id -> id.database().equals(first.database()) && isMissing(id))
                                         .collect(toSet()));
         tree.reveal(first);
     }

@@ -1,7 +1,5 @@
 package dev.steward.ui.serverside;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -34,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleStringProperty;
@@ -91,12 +88,11 @@ public final class StartViewModel extends ConnectedDialog {
         this.restorer = restorer;
         this.restore = restore;
         this.afterwards = afterwards;
-        Stream.of(Field.values()).forEach(field -> fields.put(field, new SimpleStringProperty("")));
         field(Field.PLACE).set(Messages.of("start.diskBackups", restore ? "" : Times.stamp(clock().instant())));
     }
 
     public StringProperty field(Field field) {
-        return requireNonNull(fields.get(field));
+        return fields.computeIfAbsent(field, absent -> new SimpleStringProperty(""));
     }
 
     public ObservableValue<Boolean> inS3() {

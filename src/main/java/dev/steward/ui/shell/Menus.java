@@ -19,11 +19,8 @@ import dev.steward.workbench.Connection;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.value.ObservableValue;
@@ -148,11 +145,7 @@ public final class Menus {
     }
 
     private Map<Page, Screen> pages() {
-        var pages = new EnumMap<Page, Screen>(Page.class);
-        Optional.ofNullable(shell.workspaceProperty().get())
-                .ifPresent(
-                        workspace -> Stream.of(Page.values()).forEach(page -> pages.put(page, workspace.screen(page))));
-        return pages;
+        return shell.workspace().map(workspace -> workspace.screens).orElse(Map.of());
     }
 
     /** For an action that changes the connection, which a running job still needs. */

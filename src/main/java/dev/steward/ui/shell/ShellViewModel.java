@@ -18,7 +18,6 @@ import dev.steward.ui.model.Frames;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
 import dev.steward.ui.screen.Page;
-import dev.steward.ui.screen.Screen;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Connections;
 import dev.steward.workbench.Destination;
@@ -99,12 +98,12 @@ public final class ShellViewModel implements Connector {
     }
 
     public void refresh() {
-        currentScreen().ifPresent(Screen::refresh);
+        workspace().ifPresent(current -> current.screen(page.get()).refresh());
     }
 
     public void poll() {
         Ticker.advanceTo(clock.instant());
-        Optional.ofNullable(workspace.get()).ifPresent(current -> current.poll(page.get()));
+        workspace().ifPresent(current -> current.poll(page.get()));
     }
 
     @Override
@@ -185,8 +184,12 @@ public final class ShellViewModel implements Connector {
                 close));
     }
 
+    Optional<Workspace> workspace() {
+        return Optional.ofNullable(workspace.get());
+    }
+
     Optional<Connection> connection() {
-        return Optional.ofNullable(workspace.get()).map(Workspace::connection);
+        return workspace().map(Workspace::connection);
     }
 
     /** Shows the same server with other Meltano tables. */
@@ -200,9 +203,5 @@ public final class ShellViewModel implements Connector {
                 .ifPresent(old -> jobs.run(
                         job -> old.close(), () -> {}, dialogs.showing(Messages.of("shell.connectionDidNotClose"))));
         workspace.set(next);
-    }
-
-    private Optional<Screen> currentScreen() {
-        return Optional.ofNullable(workspace.get()).map(current -> current.screen(page.get()));
     }
 }

@@ -40,12 +40,12 @@ public final class Workspace {
     private static final int POLLS_PER_BACKGROUND_READ = 5;
 
     final ConnectionStatusViewModel status;
+    final Map<Page, Screen> screens = new EnumMap<>(Page.class);
 
     private final Connection connection;
     private final LocksViewModel locks;
     private final BackupsViewModel backups;
     private final TableListing listing;
-    private final Map<Page, Screen> screens;
     private final Tasks tasks;
     private int polls;
 
@@ -86,7 +86,7 @@ public final class Workspace {
                     tables.revealUnprotected();
                 },
                 schedule -> {
-                    backups.showSchedule(schedule);
+                    backups.schedules().select(schedule);
                     shell.goTo(Page.BACKUPS);
                 });
         var overview = new OverviewViewModel(
@@ -100,7 +100,6 @@ public final class Workspace {
                 new TableAlerts(context, tables, shell::goTo),
                 protection,
                 shell::goTo);
-        screens = new EnumMap<>(Page.class);
         screens.put(Page.OVERVIEW, overview);
         screens.put(Page.TABLES, tables);
         screens.put(Page.STATE, state);

@@ -57,7 +57,7 @@ public final class TableDetailViewModel extends ConnectedModel {
         this.actions = actions;
         this.table = table;
         RestoreWizard wizard = actions.wizard();
-        tabs.put(Part.HISTORY, new TableHistoryViewModel(actions, source::checksOf));
+        tabs.put(Part.HISTORY, new TableHistoryViewModel(actions));
         tabs.put(Part.PARTITIONS, new PartitionsViewModel(context, wizard.scratch()));
         tabs.put(
                 Part.ROWS,

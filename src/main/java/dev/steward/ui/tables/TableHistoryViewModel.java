@@ -24,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.value.ObservableValue;
@@ -42,16 +41,14 @@ final class TableHistoryViewModel extends ConnectedModel implements TableTab {
             new SelectableRows<>(event -> event instanceof TableHistory.Changed changed ? changed.statement() : event);
 
     private final TableActions actions;
-    private final Function<SavedTable, Optional<CheckLog.Checks>> checking;
     private final Loadable<Map<SavedTable, CheckLog.Checks>> checks = loadable();
     private final Loadable<Optional<Point>> liveRows = loadable();
     private final Loadable<Map<SavedTable, Long>> savedRows = loadable();
     private @Nullable ListedTable table;
 
-    TableHistoryViewModel(TableActions actions, Function<SavedTable, Optional<CheckLog.Checks>> checking) {
+    TableHistoryViewModel(TableActions actions) {
         super(actions.context());
         this.actions = actions;
-        this.checking = checking;
         statements.onChange(current -> showEvents());
     }
 
@@ -198,8 +195,9 @@ final class TableHistoryViewModel extends ConnectedModel implements TableTab {
     }
 
     private void readChecks(ListedTable current) {
+        TableListing listing = actions.listing();
         checks.update(job -> current.backups().stream()
-                .flatMap(saved -> checking.apply(saved).map(done -> Map.entry(saved, done)).stream())
+                .flatMap(saved -> listing.checksOf(saved).map(done -> Map.entry(saved, done)).stream())
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (one, same) -> one)));
     }
 
