@@ -186,10 +186,9 @@ final class NewBackupView extends View<NewBackupViewModel> {
     }
 
     private static Node tickFor(ObjectTree.Row row, RowTicks rows) {
-        var tick = new CheckBox(row.item().extent());
+        var tick = Controls.styled(new CheckBox(row.item().extent()), "small-print");
         tick.setId("rows-" + String.join("-", row.id().parts()));
         tick.setAccessibleText(Messages.of("newBackup.rowsOf", row.id()));
-        tick.getStyleClass().add("small-print");
         tick.setDisable(row.tick() != ObjectTree.Tick.ALL || !rows.wanted.get());
         tick.setSelected(!tick.isDisable() && rows.includes(row.id()));
         tick.setOnAction(event -> rows.toggle(row.id()));

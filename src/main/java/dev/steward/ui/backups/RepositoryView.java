@@ -97,7 +97,6 @@ final class RepositoryView extends View<RepositoryViewModel> {
                         .not()
                         .or(keychainNote.textProperty().isNotEmpty())
                         .and(keepSecrets.selectedProperty().not()));
-        open.disableProperty().bind(model.trying());
-        onAction(open, model::open);
+        onAction(open, model.trying().not(), model::open);
     }
 }

@@ -27,7 +27,6 @@ final class ConnectionStatusView extends View<ConnectionStatusViewModel> {
         Visibility.when(banner, model.outage().isNotNull());
         Tone.DANGER.applyTo(icon);
         bind(words, model.words());
-        tryNow.disableProperty().bind(model.trying());
-        onAction(tryNow, model::tryNow);
+        onAction(tryNow, model.trying().not(), model::tryNow);
     }
 }

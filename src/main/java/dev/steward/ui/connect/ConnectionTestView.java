@@ -44,8 +44,7 @@ final class ConnectionTestView extends View<ConnectionTestViewModel> {
         subject.setText(model.subject());
         failure.offer(model::offers);
         bind(failure, model.report().map(ConnectionTest.Report::failure));
-        again.disableProperty().bind(model.isRunning());
-        onAction(again, model::run);
+        onAction(again, model.isRunning().not(), model::run);
         Observe.forLifeOf(steps, model.report(), report -> draw());
         Observe.forLifeOf(steps, again.disableProperty(), running -> draw());
     }

@@ -33,6 +33,14 @@ public final class Controls {
         return node;
     }
 
+    /** The button looks like the main one while the condition holds. */
+    public static void accentWhile(Button button, ObservableValue<Boolean> condition) {
+        Observe.forLifeOf(
+                button,
+                condition,
+                main -> button.getStyleClass().setAll(main ? List.of("button", "accent") : List.of("button")));
+    }
+
     /** One line, whose whole text shows on hover if it is cut short. */
     public static Label line(String text, String styleClass) {
         Label label = styled(new Label(text), styleClass);
@@ -114,7 +122,7 @@ public final class Controls {
         Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
     }
 
-    /** For a box whose choices cannot be typed. */
+    /** For values that are only shown, such as the choices of a box that cannot be typed in. */
     public static <T> StringConverter<T> naming(Function<T, String> name) {
         return new StringConverter<>() {
             @Override

@@ -52,12 +52,11 @@ public final class FailurePane extends VBox {
                 failure,
                 shown -> buttons.show(shown == null ? List.of() : offers.get().offersFor(shown.remedy())));
 
-        var detail = new TextArea();
+        var detail = Controls.styled(new TextArea(), "mono");
         detail.setEditable(false);
         detail.setAccessibleText(Messages.of("failurePane.details"));
         detail.setWrapText(true);
         detail.setPrefRowCount(5);
-        detail.getStyleClass().add("mono");
         detail.textProperty().bind(failure.map(Failure::detail).orElse(""));
         var open = new SimpleBooleanProperty();
         failure.addListener((property, old, current) -> open.set(open.get() && current != null));
@@ -73,7 +72,6 @@ public final class FailurePane extends VBox {
         var words = new VBox(4, problem, remedy, buttons, toggle, detail);
         HBox.setHgrow(words, Priority.ALWAYS);
         var box = Tone.DANGER.applyTo(new HBox(new Icon(Feather.ALERT_OCTAGON, Tone.DANGER), words));
-        box.getStyleClass().add("callout");
-        return box;
+        return Controls.styled(box, "callout");
     }
 }

@@ -8,10 +8,9 @@ import javafx.scene.layout.VBox;
 
 /** An input under its caption. */
 public final class Field extends VBox {
-    private final Label caption = new Label();
+    private final Label caption = Controls.styled(new Label(), "caption");
 
     public Field() {
-        caption.getStyleClass().add("caption");
         getChildren().add(caption);
         getStyleClass().add("field");
         sceneProperty()

@@ -138,9 +138,8 @@ final class AccountView extends View<AccountViewModel> {
         answers.getChildren().clear();
         for (int index = 0; index < all.size(); index++) {
             ToolForm.Answer answer = all.get(index);
-            var value = new Hyperlink(answer.value());
+            var value = Controls.styled(new Hyperlink(answer.value()), "mono", "answer");
             value.setGraphic(new Icon(Feather.COPY));
-            value.getStyleClass().addAll("mono", "answer");
             value.setTooltip(Tooltips.of(Messages.of("account.copy", answer.value())));
             value.setOnAction(event -> Controls.copyToClipboard(answer.value()));
 

@@ -109,8 +109,7 @@ final class JournalView extends View<JournalViewModel> {
         bind(changes, model.changes());
         Visibility.when(changes, changes.textProperty().isNotEmpty());
         bind(obstacle, model.obstacle());
-        undoEntry.disableProperty().bind(obstacle.textProperty().isNotEmpty());
-        onAction(undoEntry, model::undoSelected);
+        onAction(undoEntry, obstacle.textProperty().isEmpty(), model::undoSelected);
     }
 
     private static String authorOf(JournalEntry entry) {

@@ -6,6 +6,7 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.model.Messages;
@@ -23,19 +24,16 @@ import org.kordamp.ikonli.feather.Feather;
 final class ObjectLine extends HBox {
     private final ObjectTree tree;
     private final Icon chevron = new Icon(Feather.CHEVRON_DOWN);
-    private final StackPane twisty = new StackPane(chevron);
+    private final StackPane twisty = Controls.styled(new StackPane(chevron), "twisty");
     private final CheckBox tick = new CheckBox();
     private final Icon icon = new Icon(Feather.GRID);
-    private final Label name = new Label("", icon);
-    private final Label count = new Label();
+    private final Label name = Controls.styled(new Label("", icon), "object-name");
+    private final Label count = Controls.styled(new Label(), "small-print");
 
     ObjectLine(ObjectTree tree, boolean ticks) {
         this.tree = tree;
-        twisty.getStyleClass().add("twisty");
         tick.setFocusTraversable(false);
-        name.getStyleClass().add("object-name");
         Tooltips.whenClipped(name);
-        count.getStyleClass().add("small-print");
         count.setMinWidth(USE_PREF_SIZE);
         getChildren().addAll(ticks ? List.of(twisty, tick, name, count) : List.of(twisty, name, count));
         getStyleClass().add("row");

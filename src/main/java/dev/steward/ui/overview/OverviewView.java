@@ -93,9 +93,8 @@ final class OverviewView extends View<OverviewViewModel> {
 
     private Node card(Page page, ObservableValue<Finding> finding) {
         var caption = Controls.styled(new Label(page.title()), "caption");
-        var headline = new Paragraph();
+        var headline = Controls.styled(new Paragraph(), "headline");
         headline.setGraphic(LevelIcon.following(finding.map(Finding::level)));
-        headline.getStyleClass().add("headline");
         headline.textProperty().bind(finding.map(Finding::headline));
         var explanation = Controls.styled(new Paragraph(), "muted");
         explanation.textProperty().bind(finding.map(Finding::explanation));

@@ -156,8 +156,7 @@ final class PlanView extends View<PlanViewModel> {
                         .otherwise(Messages.of("common.close")));
         apply.setText(model.verb);
         Visibility.when(apply, offered);
-        apply.disableProperty().bind(model.applicable.not());
-        onAction(apply, () -> {
+        onAction(apply, model.applicable, () -> {
             // This button is about to be hidden, and the focus would be lost with it.
             dismiss.requestFocus();
             model.apply();

@@ -197,11 +197,7 @@ final class RepairView extends View<RepairViewModel> {
         Visibility.when(shardField, !model.shards().isEmpty());
         shards.offer(model.shards(), String::valueOf, model.shard);
         // Enter compares while the form has changed, and otherwise goes on to the plan.
-        Observe.forLifeOf(
-                compareAgain,
-                model.outdated(),
-                changed ->
-                        compareAgain.getStyleClass().setAll(changed ? List.of("button", "accent") : List.of("button")));
+        Controls.accentWhile(compareAgain, model.outdated());
         where.setOnAction(event -> (model.outdated().get() ? compareAgain : reviewRepair).fire());
         onAction(compareAgain, model::compare);
         Focus.follow(key, model.focus, input -> key);

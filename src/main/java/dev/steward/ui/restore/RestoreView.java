@@ -117,12 +117,11 @@ final class RestoreView extends View<RestoreViewModel> {
         onAction(review, model.mayReview(), model::review);
         NotGranted.because(model.denial(Feature.RESTORE), review);
         // While the target page has something to decide, this button is the main one, unless there is a suggestion.
-        Observe.forLifeOf(
+        Controls.accentWhile(
                 next,
                 review.disableProperty()
                         .and(pick.visibleProperty())
-                        .and(suggestion.visibleProperty().not()),
-                leadsOn -> next.getStyleClass().setAll(leadsOn ? List.of("button", "accent") : List.of("button")));
+                        .and(suggestion.visibleProperty().not()));
     }
 
     /** The keyboard follows, so that the next Enter goes on and does not go back. */

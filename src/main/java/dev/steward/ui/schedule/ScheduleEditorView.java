@@ -156,8 +156,7 @@ final class ScheduleEditorView extends View<ScheduleEditorViewModel> {
         bindTimetable(model.timetable);
         bindOptions(model.options);
         bind(problem, model.saving.failureProperty());
-        save.disableProperty().bind(model.saving.loadingProperty());
-        onAction(save, model::save);
+        onAction(save, model.saving.loadingProperty().not(), model::save);
     }
 
     private void bindBackup(ObservableValue<ScheduledBackup> backup) {

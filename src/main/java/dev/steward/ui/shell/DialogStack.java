@@ -50,8 +50,7 @@ final class DialogStack implements Dialogs {
         commands.addTo(sheet, dialog, this);
         Views.buttonIn(sheet, "dismiss").setOnAction(event -> dialog.dismiss());
         sheet.setMaxSize(Region.USE_PREF_SIZE, Region.USE_PREF_SIZE);
-        var scrim = new StackPane(sheet);
-        scrim.getStyleClass().add("scrim");
+        var scrim = Controls.styled(new StackPane(sheet), "scrim");
 
         open.add(dialog);
         Optional<Node> focused = Optional.ofNullable(layers.getScene().getFocusOwner());

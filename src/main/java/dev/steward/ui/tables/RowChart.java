@@ -2,6 +2,7 @@ package dev.steward.ui.tables;
 
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
@@ -13,7 +14,6 @@ import java.util.function.LongFunction;
 import javafx.scene.chart.LineChart;
 import javafx.scene.chart.NumberAxis;
 import javafx.scene.chart.XYChart;
-import javafx.util.StringConverter;
 
 /** A table's row count over time. It is hidden until two counts are known. */
 public final class RowChart extends LineChart<Number, Number> {
@@ -97,16 +97,6 @@ public final class RowChart extends LineChart<Number, Number> {
         axis.setAnimated(false);
         axis.setMinorTickVisible(false);
         axis.setTickMarkVisible(false);
-        axis.setTickLabelFormatter(new StringConverter<>() {
-            @Override
-            public String toString(Number value) {
-                return words.apply((long) Math.ceil(value.doubleValue()));
-            }
-
-            @Override
-            public Number fromString(String text) {
-                throw new UnsupportedOperationException();
-            }
-        });
+        axis.setTickLabelFormatter(Controls.naming(value -> words.apply((long) Math.ceil(value.doubleValue()))));
     }
 }
