@@ -1,5 +1,6 @@
 package dev.steward.activity;
 
+import dev.steward.clickhouse.QueryLog;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Note;
 import dev.steward.meltano.StateTables;
@@ -49,7 +50,7 @@ public record Statements(List<Statement> all, List<Note> gaps) {
         var system = new SystemTables();
         TableName locks = meltano.locks();
         List<Logged> logged =
-                logged(Sql.of("NOT (query_kind = 'Delete' AND ?)", naming(locks)), system, session).stream()
+                logged(Sql.of("NOT (query_kind = 'Delete' AND ?)", QueryLog.uses(locks)), system, session).stream()
                         .filter(one -> !one.statement.targets().areOnlyBuiltIn())
                         .toList();
         List<TableMutation> mutations =
@@ -113,20 +114,16 @@ public record Statements(List<Statement> all, List<Note> gaps) {
     /** The log names no tables for a statement that has failed, or that is about a whole database. */
     private static List<Logged> loggedFor(TableName table, Instant until, SystemTables system, Session session) {
         Sql about = Sql.of(
-                "(? OR (empty(tables) AND (position(query, ?) OR position(query, ?))) OR (has(databases, ?) AND match(query, ?)))",
-                naming(table),
+                "(? OR (empty(tables) AND (position(query, ?) OR position(query, ?))) OR (? AND match(query, ?)))",
+                QueryLog.uses(table),
                 table.table(),
                 table.database(),
-                Quote.nameIfNeeded(table.database()),
+                QueryLog.usesDatabase(table.database()),
                 "(?i)(drop|detach|rename|truncate)\\s+(database|(all\\s+)?tables)\\s");
         return logged(about, system, session).stream()
                 .filter(one -> one.statement.targets().include(table)
                         && one.statement.startedAt().isBefore(until))
                 .toList();
-    }
-
-    private static Sql naming(TableName table) {
-        return Sql.of("hasAny(tables, [?, ?])", table.toString(), table.inQueryLog());
     }
 
     private static List<Logged> logged(Sql about, SystemTables system, Session session) {

@@ -1,5 +1,6 @@
 package dev.steward.repair;
 
+import dev.steward.clickhouse.QueryLog;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.SavedPartition;
@@ -41,7 +42,11 @@ final class DroppedPartitions {
                 """
                 SELECT query FROM ?
                 WHERE event_date >= toDate(?) - 1 AND toUnixTimestamp64Milli(query_start_time_microseconds) >= ?
-                    AND type = 'QueryFinish' AND query_kind IN ('Alter', 'Drop') AND tables = [?]""", server.systemTable("query_log"), since.getEpochSecond(), since.toEpochMilli(), table.inQueryLog());
+                    AND type = 'QueryFinish' AND query_kind IN ('Alter', 'Drop') AND length(tables) = 1 AND ?""",
+                server.systemTable("query_log"),
+                since.getEpochSecond(),
+                since.toEpochMilli(),
+                QueryLog.uses(table));
         return ServerFailure.unlessDeniedOrAbsent(() -> server.strings(query)).orElse(List.of());
     }
 }

@@ -3,6 +3,7 @@ package dev.steward.restore;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.steward.clickhouse.QueryLog;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.StepRecord;
@@ -77,14 +78,15 @@ public final class ServerCreatedObjects {
         return ServerFailure.unlessRejected(() -> {
             session.patiently().execute(Sql.of("SYSTEM FLUSH LOGS?", session.cloudNodes()));
             Sql log = session.systemTable("query_log");
+            Sql inDatabase = QueryLog.usesDatabase(database);
             return session.exists(Sql.of("""
         SELECT 1 FROM ?
-        WHERE event_date >= toDate(?) AND event_time >= ? AND type = 'QueryStart' AND has(databases, ?)
+        WHERE event_date >= toDate(?) AND event_time >= ? AND type = 'QueryStart' AND ?
           AND query_kind IN ('Insert', 'AsyncInsertFlush', 'Delete', 'Update')
           AND query_start_time_microseconds > (
             SELECT max(event_time_microseconds) FROM ?
-            WHERE event_date >= toDate(?) AND query_kind = 'Drop' AND has(databases, ?) AND empty(tables))
-        LIMIT 1""", log, since, since, database, log, since, database));
+            WHERE event_date >= toDate(?) AND query_kind = 'Drop' AND ? AND empty(tables))
+        LIMIT 1""", log, since, since, inDatabase, log, since, inDatabase));
         });
     }
 

@@ -3,6 +3,7 @@ package dev.steward.cli;
 import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
@@ -250,6 +251,25 @@ class ServerSideDatabaseTest extends CliCase {
 
         proxy.before(" ASYNC", () -> run("INSERT INTO $db.t VALUES (2)"));
         restore().exits(0);
+        assertThat(viaProxy("undo").exits(3).err()).contains(".t has 2 rows now");
+    }
+
+    @Test
+    void undoAlsoKnowsOfInsertsIntoADatabaseWhoseNameNeedsBackticks() {
+        database = embedded.database("-eu");
+        String quoted = Quote.name(database);
+        embedded.runIn(
+                quoted,
+                "CREATE TABLE $db.t ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n",
+                "BACKUP DATABASE $db TO " + place,
+                "DROP DATABASE $db SYNC");
+        hideTheBackupsFolder("/nowhere/");
+        proxy.after(" ASYNC", () -> {
+            eventually().until(() -> embedded.tablesIn(database).contains("t"));
+            embedded.runIn(quoted, "INSERT INTO $db.t VALUES (2)");
+        });
+        restore().exits(0);
+
         assertThat(viaProxy("undo").exits(3).err()).contains(".t has 2 rows now");
     }
 

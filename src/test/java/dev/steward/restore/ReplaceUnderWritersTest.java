@@ -9,6 +9,7 @@ import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Plan;
+import dev.steward.sql.Quote;
 import dev.steward.testing.Writer;
 import java.io.IOException;
 import java.util.List;
@@ -198,17 +199,23 @@ class ReplaceUnderWritersTest extends WriterCase {
         assertThat(numbers(ROWS)).isEqualTo(together(SAVED, written));
     }
 
-    @Test
-    void anInsertThatTheViewsHaveMissedIsNoSuccess() {
-        backUpTable(PLAIN);
-        run("INSERT INTO $db.t VALUES (1000)");
+    @ParameterizedTest
+    @ValueSource(strings = {"t", "values", "order items", "it`s"})
+    void anInsertThatTheViewsHaveMissedIsNoSuccess(String name) {
+        String table = "$db." + Quote.name(name);
+        run(
+                "CREATE TABLE " + table + " ENGINE = MergeTree ORDER BY n AS SELECT number AS n FROM numbers(600)",
+                "CREATE MATERIALIZED VIEW $db.mv ENGINE = MergeTree ORDER BY n AS SELECT n FROM " + table);
+        backUpRows();
+        run("INSERT INTO " + table + " VALUES (1000)");
         proxy.before(
                 "EXCHANGE TABLES",
-                () -> run("DETACH VIEW $db.mv SYNC", "INSERT INTO $db.t VALUES (2000)", "ATTACH TABLE $db.mv"));
+                () -> run("DETACH VIEW $db.mv SYNC", "INSERT INTO " + table + " VALUES (2000)", "ATTACH TABLE $db.mv"));
 
-        assertThatThrownBy(() -> apply(restoring("t", REPLACE), watched)).hasMessageContaining("views missed 1 insert");
+        assertThatThrownBy(() -> apply(restoring(name, REPLACE), watched))
+                .hasMessageContaining("views missed 1 insert");
 
-        assertThat(numbers(ROWS)).isEqualTo(together(SAVED, List.of(2000L)));
+        assertThat(numbers("SELECT n FROM " + table)).isEqualTo(together(SAVED, List.of(2000L)));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.steward.meltano.lock;
 
+import dev.steward.clickhouse.QueryLog;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.meltano.StateTables;
@@ -46,7 +47,7 @@ public record LockClients(Session session, StateTables tables) {
                        countIf(query_kind = 'Select' AND position(query, 'FINAL') AND position(query, ?)) AS asked
                 FROM ?
                 WHERE event_date >= toDate(toDateTime(?)) - 1 AND event_time BETWEEN toDateTime(?) AND toDateTime(?)
-                  AND type = 'QueryFinish' AND has(tables, ?) AND NOT startsWith(query_id, 'steward-')
+                  AND type = 'QueryFinish' AND ? AND NOT startsWith(query_id, 'steward-')
                 GROUP BY user, address, port
                 HAVING countIf(query_kind = 'Insert' AND event_time >= toDateTime(?)) > 0
                 ORDER BY user, host LIMIT 20""",
@@ -55,7 +56,7 @@ public record LockClients(Session session, StateTables tables) {
                 at,
                 at - 2,
                 at + 1,
-                tables.locks().toString(),
+                QueryLog.uses(tables.locks()),
                 at);
         return session.list(
                 query,

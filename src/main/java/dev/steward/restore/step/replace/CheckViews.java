@@ -1,5 +1,6 @@
 package dev.steward.restore.step.replace;
 
+import dev.steward.clickhouse.QueryLog;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -66,10 +67,12 @@ final class CheckViews extends DescribedStep {
 
     /** The views of an asynchronous insert are logged with its flush. */
     private static Sql query(TableName table, Sql log, Sql swap) {
+        // A client may escape a quote in the name in several ways.
+        String start = table.table().split("[`\"\\\\]", 2)[0];
         return Sql.of("""
                 SELECT query_id FROM ?
                 WHERE event_date >= toDate(?) AND event_time_microseconds >= ? AND query_start_time_microseconds <= ? + INTERVAL 5 SECOND
                     AND type = 'QueryFinish' AND query_kind IN ('Insert', 'AsyncInsertFlush') AND ProfileEvents['AsyncInsertQuery'] = 0
-                    AND has(tables, ?) AND position(extract(query, ?), ?) > 0 AND written_rows > 0 AND empty(views)""", log, swap, swap, swap, table.toString(), RunningInserts.TARGET, table.table());
+                    AND ? AND position(extract(query, ?), ?) > 0 AND written_rows > 0 AND empty(views)""", log, swap, swap, swap, QueryLog.uses(table), RunningInserts.TARGET, start);
     }
 }
