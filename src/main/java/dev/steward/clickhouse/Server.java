@@ -14,7 +14,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 
 /** A connection to a server that has answered. It is safe to share between threads; each piece of work takes a {@link Session}. */
@@ -26,6 +28,7 @@ public final class Server implements AutoCloseable {
 
     private final Route route;
     private final Map<String, Server> neighbours = new ConcurrentHashMap<>();
+    private final Queue<Server> companions = new ConcurrentLinkedQueue<>();
     private final ConnectionSettings settings;
     private final Timeouts timeouts;
     private final Access access;
@@ -208,8 +211,14 @@ public final class Server implements AutoCloseable {
         onTrouble = listener;
     }
 
+    /** Has the other connection closed with this one. */
+    public void adopt(Server other) {
+        companions.add(other);
+    }
+
     @Override
     public void close() {
+        companions.forEach(Server::close);
         neighbours.values().forEach(Server::close);
         transport.close();
     }

@@ -21,12 +21,24 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConnectingTest {
+    @Test
+    void anAdoptedConnectionEndsWithItsOwner() {
+        Server other = TestServers.connect(TestServers.main());
+        try (Server owner = TestServers.connect(TestServers.main())) {
+            owner.adopt(other);
+            other.ping(Job.unwatched());
+        }
+
+        assertThatThrownBy(() -> other.ping(Job.unwatched())).isInstanceOf(RejectedExecutionException.class);
+    }
+
     @Test
     void aClosedPortIsUnreachable() throws IOException {
         int port;

@@ -30,6 +30,9 @@ record OtherServer(RestoreWizard wizard, Backup backup, BiConsumer<RestoreWizard
                                     .connections()
                                     .connectWithGrants(
                                             destination, context.isReadOnly() ? Server.Access.READ_ONLY : access, job);
+                            // A job or a follow-up may outlive the wizard, so its SSH tunnel ends with the window's
+                            // connection.
+                            context.server().adopt(other.server());
                             return Map.entry(
                                     other, Presence.of(backup, other.server().session(job), job));
                         },
