@@ -22,6 +22,7 @@ final class Output implements AutoCloseable {
     private final Options options;
     private final ProgressLine progress;
     private boolean warnedOfMasks;
+    private boolean asking;
 
     Output(Terminal terminal, Options options) {
         this.terminal = terminal;
@@ -29,8 +30,11 @@ final class Output implements AutoCloseable {
         this.progress = new ProgressLine(terminal);
     }
 
-    void show(Progress latest) {
-        progress.update(latest);
+    /** Work on another thread shows no progress during a question, because the bar would erase the question. */
+    synchronized void show(Progress latest) {
+        if (!asking) {
+            progress.update(latest);
+        }
     }
 
     /** Prints the form that was asked for; the other is never built. */
@@ -135,11 +139,20 @@ final class Output implements AutoCloseable {
     }
 
     private String answerTo(String question, Supplier<String> line, Job job) {
-        progress.clear();
-        terminal.err().print(harmless(question));
-        terminal.err().flush();
-        // Read on another thread, so that Ctrl+C ends the wait.
-        return Blocking.call(job, line);
+        setAsking(true);
+        try {
+            progress.clear();
+            terminal.err().print(harmless(question));
+            terminal.err().flush();
+            // Read on another thread, so that Ctrl+C ends the wait.
+            return Blocking.call(job, line);
+        } finally {
+            setAsking(false);
+        }
+    }
+
+    private synchronized void setAsking(boolean now) {
+        asking = now;
     }
 
     @Override

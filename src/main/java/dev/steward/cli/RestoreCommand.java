@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.archive.Backup;
+import dev.steward.archive.Repository;
+import dev.steward.clickhouse.ClusterChoice;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Plan;
@@ -136,8 +138,12 @@ final class RestoreCommand implements Runnable {
             return;
         }
         Renaming renaming = objects.renaming();
-        // Opens the backup while it connects, because each takes much of a short restore's time.
-        CompletableFuture<RestoreRequest> reading = CompletableFuture.supplyAsync(() -> request(renaming));
+        ClusterChoice choice = nodes.choice(output);
+        // Only this thread may ask the user, or an answer could go to the wrong server. A login can ask.
+        Repository repository = named.repository(invocation);
+        // Reads the backup while it connects, because each takes much of a short restore's time.
+        CompletableFuture<RestoreRequest> reading =
+                CompletableFuture.supplyAsync(() -> request(repository, renaming, choice));
         Connection connection = invocation.connection();
         RestoreRequest request = Parallel.resultOf(reading);
         Plan plan = invocation.workbench().planRestore(request, connection, invocation.job());
@@ -148,8 +154,8 @@ final class RestoreCommand implements Runnable {
         }
     }
 
-    private RestoreRequest request(Renaming renaming) {
-        Backup whole = named.open(invocation);
+    private RestoreRequest request(Repository repository, Renaming renaming, @Nullable ClusterChoice choice) {
+        Backup whole = repository.open(named.name, invocation.job());
         Backup backup = fromShard == null ? whole : whole.ofShard(fromShard);
         var request = new RestoreRequest(
                 backup,
@@ -162,7 +168,7 @@ final class RestoreCommand implements Runnable {
                 Set.copyOf(partitions),
                 planner.excluded(),
                 planner.definer,
-                nodes.choice(output));
+                choice);
         if (backup.info().isComplete()) {
             backup.fetch(request.objects(), invocation.job());
         }
