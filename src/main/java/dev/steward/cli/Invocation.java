@@ -161,7 +161,7 @@ final class Invocation implements AutoCloseable {
         if (!options.yes) {
             workbench.plans().check(plan, server, job);
         }
-        output.tell(output.guarded(PlanText.abridged(plan)) + "\n");
+        output.tell(PlanText.abridged(plan, output::guarded) + "\n");
         String word = connection().isProduction() ? plan.confirmation() : "";
         if (word.isEmpty()) {
             output.confirm("Apply this to " + connection().name() + "?", job);

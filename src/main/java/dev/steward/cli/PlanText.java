@@ -44,9 +44,12 @@ final class PlanText {
         return comments(lines) + "\n\n" + plan.script();
     }
 
-    /** Cut to a length that someone would read at a prompt. Warnings come first, so they are never cut. */
-    static String abridged(Plan plan) {
-        String whole = text(plan);
+    /**
+     * Cut to a length that someone would read at a prompt. Warnings come first, so they are never cut. The guard sees
+     * the whole text, because a secret that is cut in two would not be recognised.
+     */
+    static String abridged(Plan plan, UnaryOperator<String> guard) {
+        String whole = guard.apply(text(plan));
         String shown = whole.substring(0, Math.min(whole.length(), CHARACTERS_BEFORE_A_QUESTION))
                 .lines()
                 .limit(LINES_BEFORE_A_QUESTION)
