@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Layouts in which a view could show other rows than the source has. */
@@ -90,13 +91,57 @@ class CurrentRowsTest extends IngestCase {
                 .containsExactly("(2,'new',2,false)", "(3,'only',NULL,false)");
     }
 
+    /** The first table has no version column. In the others, all versions are equal. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "_airbyte_emitted_at DateTime64(3)",
+                "_airbyte_extracted_at DateTime64(3)",
+                "_peerdb_version UInt64",
+                "_peerdb_version Nullable(Date)"
+            })
+    void aRowThatArrivesDuringTheFillWinsATie(String column) throws IOException {
+        sql(
+                "CREATE TABLE $db.t (id UInt8, s String, " + column + ") ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t (id, s) VALUES (1, 'old'), (2, 'old')");
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            // The fill reads the table as it was when it began, and writes after the new row has passed the feed.
+            proxy.before("max_insert_threads", () -> sql("INSERT INTO $db.t (id, s) VALUES (1, 'new')"));
+            proxy.rewrite("\nSETTINGS max_threads = 1", " WHERE s = 'old'\nSETTINGS max_threads = 1");
+            workbench.plans().apply(viewing(), scratch.connect(proxy.settings()), job);
+        }
+
+        assertThat(values("SELECT s AS v FROM $db.t_current ORDER BY id")).containsExactly("new", "old");
+        assertThat(scan("t_current_rows").total().tombstones()).isZero();
+        sql("OPTIMIZE TABLE $db.t_current_rows FINAL");
+        assertThat(values("SELECT s AS v FROM $db.t_current_rows ORDER BY id")).containsExactly("new", "old");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            DateTime64(3) | '2026-01-01 00:00:00.001' | '2026-01-01 00:00:00.002'
+            UInt64        | 9223372036854775807       | 18446744073709551615
+            Int64         | -1                        | 0
+            DateTime      | '2026-01-01 00:00:00'     | '2026-01-01 00:00:01'
+            Date32        | '1960-01-01'              | '2026-01-01'
+            """)
+    void anOlderVersionFromTheFeedLosesToTheFill(String type, String older, String newer) {
+        sql(
+                "CREATE TABLE $db.t (id UInt8, s String, _peerdb_version " + type + ") ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 'new', " + newer + ")");
+        apply(viewing());
+        sql("INSERT INTO $db.t VALUES (1, 'old', " + older + ")");
+
+        assertThat(values("SELECT s AS v FROM $db.t_current")).containsExactly("new");
+    }
+
     @Test
     void aFillingThatBrokeOffAfterEveryKeyIsNoSuccess() throws IOException {
         sql(
                 "CREATE TABLE $db.t (id UInt8, _streamkap_ts_ms Int64) ENGINE = MergeTree ORDER BY id",
                 "INSERT INTO $db.t VALUES (1, 1), (1, 2)");
         try (var proxy = new FaultyProxy(TestServers.main())) {
-            proxy.before("INSERT INTO", () -> sql("INSERT INTO $db.t_current_rows VALUES (1, 1)"));
+            proxy.before("INSERT INTO", () -> sql("INSERT INTO $db.t_current_rows (id) VALUES (1)"));
             proxy.addTo("INSERT INTO", "max_rows_to_read=1");
 
             assertThatThrownBy(() -> workbench.plans().apply(viewing(), scratch.connect(proxy.settings()), job))

@@ -100,8 +100,6 @@ record SortingKey(CdcTable table, List<Column> parts) {
             return Sql.of("(isNotNull(?), assumeNotNull(?), ?)", version.sql(), version.sql(), place);
         }
         // The rank is packed into one number, because comparing tuples takes five times as long.
-        Sql number =
-                Sql.of(version.plainType().startsWith("DateTime64") ? "reinterpretAsInt64(?)" : "?", version.sql());
-        return Sql.of("bitShiftLeft(toInt128(?), 63) + ?", number, place);
+        return Sql.of("bitShiftLeft(?, 63) + ?", version.asInt128(), place);
     }
 }

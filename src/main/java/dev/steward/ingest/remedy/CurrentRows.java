@@ -48,6 +48,8 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
 
     private static final Remedy NAME_THE_KEY = Remedy.of("Name the columns of the source's key.", Action.SOURCE_KEY);
     private static final Sql VERSION_COLUMN = Sql.name("_steward_version");
+    private static final int FROM_FILL = 0;
+    private static final int FROM_FEED = 1;
 
     public static Plan plan(TableName name, Request request, Server server, Job job) {
         job.begin("Planning the view");
@@ -94,7 +96,7 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
 
     private Plan overUpserts() {
         return planOf(
-                List.of(viewOf(table.name(), table.partitionColumnsOutsideKey())),
+                List.of(viewOf(table.name(), hiddenFromPruning(table.partitionColumnsOutsideKey()))),
                 Note.info(
                         "The view reads with FINAL, across partitions too"
                                 + (table.deleteColumn().isPresent() ? ", and leaves out tombstones" : "")
@@ -111,37 +113,31 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
         Sql key = request.key().isEmpty() ? Sql.join(", ", table.keySql()) : Sql.names(request.key());
         Optional<Column> version =
                 table.version().filter(column -> new Column(column.name(), column.plainType()).isCounter());
-        // ReplacingMergeTree accepts no nullable version column. Without a version, an old change that is delivered
-        // again would win.
-        Optional<Sql> versionColumn = version.filter(Column::isNullable)
-                .map(column -> Sql.of(
-                        "? ? MATERIALIZED ifNull(?, defaultValueOfTypeName(?))",
-                        VERSION_COLUMN,
-                        new Sql(column.plainType(), column.plainType()),
-                        column.sql(),
-                        column.plainType()));
         // The server's default Keeper path contains the new table's UUID, so it cannot clash with another table's path.
         Sql engine = Sql.of(
                 (table.engine().family() == TableEngine.Family.REPLICATED ? "Replicated" : "")
                         + "ReplacingMergeTree(?)",
-                versionColumn.isPresent()
-                        ? VERSION_COLUMN
-                        : version.map(Column::sql).orElse(Sql.of("")));
+                VERSION_COLUMN);
         var declared = new ArrayList<Sql>();
         table.columns()
                 .forEach(column -> declared.add(Sql.of("? ?", column.sql(), new Sql(column.type(), column.type()))));
-        versionColumn.ifPresent(declared::add);
+        declared.add(Sql.of("? Int128", VERSION_COLUMN));
         Sql definition = Sql.of(
                 "(\n    ?\n)\nENGINE = ?\nORDER BY (?)\nSETTINGS allow_nullable_key = 1",
                 Sql.join(",\n    ", declared),
                 engine,
                 key);
-        Sql feed = Sql.of("TO ?\nAS SELECT ? FROM ?", store, columns, table.name());
+        Sql feed = Sql.of("TO ?\nAS ?", store, rowsWithVersion(columns, version, FROM_FEED));
         List<Step> steps = List.of(
                 creating(ObjectKind.TABLE, store, definition),
                 creating(ObjectKind.MATERIALIZED_VIEW, beside("_feed"), feed),
-                new FillRows(table, store, columns, key),
-                viewOf(store, List.of()));
+                new FillRows(
+                        table,
+                        store,
+                        Sql.of("?, ?", columns, VERSION_COLUMN),
+                        rowsWithVersion(columns, version, FROM_FILL),
+                        key),
+                viewOf(store, Sql.of(" EXCEPT (?)", VERSION_COLUMN)));
         return planOf(
                 steps,
                 Note.info(store + " keeps the newest row of each (" + key.text() + "), "
@@ -155,12 +151,22 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
     }
 
     /**
+     * The fill can write an old row after the feed has written a newer row with the same version, or with none. So the
+     * stored version is twice the tool's, plus one for a row from the feed.
+     */
+    private Sql rowsWithVersion(Sql columns, Optional<Column> version, int origin) {
+        Sql number = version.map(column -> Sql.of("ifNull(?, 0) * 2 + ?", column.asInt128(), origin))
+                .orElse(Sql.of("toInt128(?)", origin));
+        return Sql.of("SELECT ?, ? AS ? FROM ?", columns, number, VERSION_COLUMN, table.name());
+    }
+
+    /**
      * The view sets do_not_merge_across_partitions_select_final itself, because some deployments turn it on for
      * everybody.
      */
-    private Step viewOf(TableName source, List<Column> partitioning) {
+    private Step viewOf(TableName source, Sql columnModifier) {
         Sql live = table.deleteColumn().isEmpty() ? Sql.of("") : Sql.of("\nWHERE NOT ?", table.isDeleted());
-        Sql select = Sql.of("SELECT *? FROM ? FINAL?", hiddenFromPruning(partitioning), source, live);
+        Sql select = Sql.of("SELECT *? FROM ? FINAL?", columnModifier, source, live);
         Sql body = Sql.of("AS ?\nSETTINGS do_not_merge_across_partitions_select_final = 0", select);
         return creating(ObjectKind.VIEW, request.view(), body);
     }

@@ -22,13 +22,15 @@ final class FillRows implements Step {
     private final CdcTable source;
     private final TableName store;
     private final Sql columns;
+    private final Sql rows;
     private final Sql key;
     private volatile boolean acknowledged;
 
-    FillRows(CdcTable source, TableName store, Sql columns, Sql key) {
+    FillRows(CdcTable source, TableName store, Sql columns, Sql rows, Sql key) {
         this.source = source;
         this.store = store;
         this.columns = columns;
+        this.rows = rows;
         this.key = key;
     }
 
@@ -40,12 +42,7 @@ final class FillRows implements Step {
     /** One thread keeps the rows in their order, which decides between equal versions. */
     @Override
     public Sql sql() {
-        return Sql.of(
-                "INSERT INTO ? (?)\nSELECT ? FROM ?\nSETTINGS max_threads = 1, max_insert_threads = 1",
-                store,
-                columns,
-                columns,
-                source.name());
+        return Sql.of("INSERT INTO ? (?)\n?\nSETTINGS max_threads = 1, max_insert_threads = 1", store, columns, rows);
     }
 
     @Override

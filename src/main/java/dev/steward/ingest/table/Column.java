@@ -19,9 +19,14 @@ public record Column(String name, String type) {
         return type.matches("(LowCardinality\\()?Nullable\\(.*");
     }
 
-    /** Whether the type is stored as an integer of at most 64 bits, as a version column must be. */
+    /** Whether the type is stored as an integer of at most 64 bits, so that {@link #asInt128} leaves spare bits. */
     public boolean isCounter() {
         return !isNullable() && plainType().matches("U?Int(8|16|32|64)|Date(32)?|DateTime(64)?(\\(.*)?");
+    }
+
+    /** The integer that a counter is stored as. A cast alone would drop the fractions of a second. */
+    public Sql asInt128() {
+        return Sql.of(plainType().startsWith("DateTime64") ? "toInt128(reinterpretAsInt64(?))" : "toInt128(?)", sql());
     }
 
     /**
