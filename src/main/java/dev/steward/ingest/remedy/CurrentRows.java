@@ -109,6 +109,9 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
      */
     private Plan overAppends() {
         TableName store = beside("_rows");
+        TableName feedName = beside("_feed");
+        var policies = new CopyPolicies(table.name(), List.of(store, feedName));
+        policies.require(session);
         Sql columns = Sql.names(table.columns().stream().map(Column::name).toList());
         Sql key = request.key().isEmpty() ? Sql.join(", ", table.keySql()) : Sql.names(request.key());
         Optional<Column> version =
@@ -130,13 +133,14 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
         Sql feed = Sql.of("TO ?\nAS ?", store, rowsWithVersion(columns, version, FROM_FEED));
         List<Step> steps = List.of(
                 creating(ObjectKind.TABLE, store, definition),
-                creating(ObjectKind.MATERIALIZED_VIEW, beside("_feed"), feed),
+                creating(ObjectKind.MATERIALIZED_VIEW, feedName, feed),
                 new FillRows(
                         table,
                         store,
                         Sql.of("?, ?", columns, VERSION_COLUMN),
                         rowsWithVersion(columns, version, FROM_FILL),
-                        key),
+                        key,
+                        policies),
                 viewOf(store, Sql.of(" EXCEPT (?)", VERSION_COLUMN)));
         return planOf(
                 steps,

@@ -24,14 +24,16 @@ final class FillRows implements Step {
     private final Sql columns;
     private final Sql rows;
     private final Sql key;
+    private final CopyPolicies policies;
     private volatile boolean acknowledged;
 
-    FillRows(CdcTable source, TableName store, Sql columns, Sql rows, Sql key) {
+    FillRows(CdcTable source, TableName store, Sql columns, Sql rows, Sql key, CopyPolicies policies) {
         this.source = source;
         this.store = store;
         this.columns = columns;
         this.rows = rows;
         this.key = key;
+        this.policies = policies;
     }
 
     @Override
@@ -53,6 +55,7 @@ final class FillRows implements Step {
     @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("SELECT, INSERT ON ?", store));
+        policies.require(session);
     }
 
     @Override
