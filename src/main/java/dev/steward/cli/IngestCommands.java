@@ -173,7 +173,8 @@ record IngestCommands(Invocation invocation, Output output) {
                             names = "--on-cluster",
                             paramLabel = "NAME",
                             defaultValue = "",
-                            description = "Run on every server of this cluster.")
+                            description =
+                                    "Run on every server of this cluster. For an append table: one shard's replicas.")
                     String cluster) {
         TableName name = TableName.parse(table);
         TableName viewName = view == null ? CurrentRows.Request.usualName(name) : TableName.parse(view);

@@ -197,26 +197,6 @@ class RemediesTest extends IngestCase {
         assertThat(values("SELECT id AS v FROM $db.t_current")).containsExactly("1");
     }
 
-    @Test
-    void statementsForAClusterParse() {
-        sql("CREATE TABLE $db.t (id UInt8, _peerdb_version UInt8) ENGINE = MergeTree ORDER BY id");
-
-        Plan plan = CurrentRows.plan(
-                name("t"),
-                new CurrentRows.Request(name("it's"), List.of(), new OnCluster("main")),
-                scratch.server(),
-                job);
-
-        assertThat(plan.steps())
-                .extracting(step -> scratch.column(
-                                "SELECT formatQuerySingleLine(?) AS v",
-                                step.sql().text())
-                        .get(0))
-                .filteredOn(text -> text.startsWith("CREATE"))
-                .hasSize(3)
-                .allMatch(text -> text.contains("ON CLUSTER main"));
-    }
-
     private Plan merging() {
         return MergePlanner.plan(name("t"), List.of(), ScanLimits.DEFAULT, scratch.server(), job);
     }

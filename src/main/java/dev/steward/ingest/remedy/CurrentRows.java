@@ -1,5 +1,6 @@
 package dev.steward.ingest.remedy;
 
+import dev.steward.clickhouse.Reach;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -20,6 +21,8 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.ReplicaStatus;
+import dev.steward.table.Replicas;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +50,12 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
     }
 
     private static final Remedy NAME_THE_KEY = Remedy.of("Name the columns of the source's key.", Action.SOURCE_KEY);
+    private static final Remedy OTHER_DATABASE = Remedy.of("Put the view in a database that is not Replicated.");
+    private static final Remedy NODE_BY_NODE =
+            Remedy.of("Connect to each node in turn, and create the view there without naming a cluster.");
+    private static final Remedy SHARD_BY_SHARD = Remedy.of(
+            "Name a cluster that has all replicas of this shard and no other shard. If there is none, add one to the servers' configuration. Repeat this for each shard, connected to one of its nodes.",
+            Action.ON_CLUSTER);
     private static final Sql VERSION_COLUMN = Sql.name("_steward_version");
     private static final int FROM_FILL = 0;
     private static final int FROM_FEED = 1;
@@ -108,6 +117,7 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
      * both ways is only one more duplicate.
      */
     private Plan overAppends() {
+        requireOneSetOfRows();
         TableName store = beside("_rows");
         TableName feedName = beside("_feed");
         var policies = new CopyPolicies(table.name(), List.of(store, feedName));
@@ -117,10 +127,7 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
         Optional<Column> version =
                 table.version().filter(column -> new Column(column.name(), column.plainType()).isCounter());
         // The server's default Keeper path contains the new table's UUID, so it cannot clash with another table's path.
-        Sql engine = Sql.of(
-                (table.engine().family() == TableEngine.Family.REPLICATED ? "Replicated" : "")
-                        + "ReplacingMergeTree(?)",
-                VERSION_COLUMN);
+        Sql engine = Sql.of((isReplicated() ? "Replicated" : "") + "ReplacingMergeTree(?)", VERSION_COLUMN);
         var declared = new ArrayList<Sql>();
         table.columns()
                 .forEach(column -> declared.add(Sql.of("? ?", column.sql(), new Sql(column.type(), column.type()))));
@@ -152,6 +159,48 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
                 Note.warning(
                         "Each insert into " + table.name()
                                 + " will also run the materialized view. If that view fails, for example after a column is dropped, the insert fails too. Columns that the CDC tool adds later are not copied."));
+    }
+
+    /**
+     * Only this node copies the existing rows, and a materialized view sees only the inserts of its own node. So the
+     * objects must be created on the nodes that share this node's rows, and on no others.
+     */
+    private void requireOneSetOfRows() {
+        String database = request.view().database();
+        String databaseEngine = new LiveSchema(session).engineOf(database);
+        boolean byDatabase = databaseEngine.equals("Replicated");
+        OnCluster cluster = request.cluster();
+        if (!cluster.isNone()) {
+            cluster = new OnCluster(session.topology().expand(cluster.name()));
+            session.topology().require(cluster.name());
+        } else if (byDatabase && !session.topology().visible()) {
+            throw new Refusal(
+                    "This user may not see the nodes of the Replicated database " + database + ".",
+                    "Ask an administrator for: GRANT SELECT ON system.clusters");
+        }
+        Reach reach = Replicas.reachOf(database, databaseEngine, cluster, session);
+        Remedy inTurn = isReplicated() ? SHARD_BY_SHARD : NODE_BY_NODE;
+        Remedy remedy = byDatabase ? OTHER_DATABASE.and(inTurn) : inTurn;
+        if (reach.sharded() || (!reach.isOneNode() && table.engine().family() == TableEngine.Family.PLAIN)) {
+            throw new Refusal(
+                    "The view would be created on every node of " + reach.words()
+                            + ", but only this node's rows of " + table.name() + " would be copied.",
+                    remedy);
+        }
+        if (isReplicated() && ((cluster.isNone() && !byDatabase) || reach.replicas() < replicas())) {
+            throw new Refusal(
+                    table.name() + " is replicated, and the view would not be created on every replica."
+                            + " It would miss the rows that are inserted through the others.",
+                    remedy);
+        }
+    }
+
+    private long replicas() {
+        return ReplicaStatus.of(table.name(), session).map(ReplicaStatus::total).orElse(0L);
+    }
+
+    private boolean isReplicated() {
+        return table.engine().family() == TableEngine.Family.REPLICATED;
     }
 
     /**
@@ -216,15 +265,7 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
         }
         boolean sharedCatalogue =
                 new LiveSchema(session).engineOf(request.view().database()).equals("Replicated");
-        if (table.engine().family() == TableEngine.Family.REPLICATED
-                && request.cluster().isNone()
-                && !sharedCatalogue) {
-            if (!table.isUpsert()) {
-                throw new Refusal(
-                        table.name()
-                                + " is replicated, and a view on one server would miss the rows that are inserted through the others.",
-                        Remedy.of("Name the cluster of its replicas.", Action.ON_CLUSTER));
-            }
+        if (table.isUpsert() && isReplicated() && request.cluster().isNone() && !sharedCatalogue) {
             notes.add(Note.warning("The table is replicated, but the view is created on this server only.")
                     .with(Remedy.of("To create the view on every replica, name the cluster.", Action.ON_CLUSTER)));
         }
