@@ -42,7 +42,9 @@ class IngestViewOnClusterTest extends ClusterCase {
         try (var proxy = new FaultyProxy(first.settings())) {
             proxy.rewrite("system.replicas", "(SELECT * REPLACE (3 AS total_replicas) FROM system.replicas)");
 
-            assertThat(at(proxy.settings(), VIEW + " --on-cluster pair").exits(3).err())
+            assertThat(at(proxy.settings(), VIEW + " --on-cluster pair")
+                            .exits(3)
+                            .err())
                     .contains("would miss the rows");
         }
     }

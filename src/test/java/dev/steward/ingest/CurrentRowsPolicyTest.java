@@ -15,8 +15,10 @@ import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -116,9 +118,13 @@ class CurrentRowsPolicyTest {
     }
 
     @Test
-    void policiesThatCannotBeReadAreNotTakenForNone() {
+    void policiesThatCannotBeReadAreNotTakenForNone() throws IOException {
         create("unknown", "MergeTree", 2);
-        try (Server blind = as("blind")) {
+        // The embedded engine lets everybody read its system tables.
+        run("CREATE TABLE default.policies ENGINE = Memory AS SELECT * FROM system.row_policies");
+        try (var proxy = new FaultyProxy(loginOf("blind"));
+                Server blind = TestServers.connect(proxy.settings())) {
+            proxy.rewrite("FROM system.row_policies", "FROM default.policies");
             assertThatThrownBy(() -> plan("unknown", blind))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("system.row_policies");
@@ -132,8 +138,12 @@ class CurrentRowsPolicyTest {
     }
 
     private static Server as(String user) {
-        return TestServers.connect(new ConnectionSettings(
-                "127.0.0.1", engine.settings().port(), false, user, TestServers.PASSWORD, "default"));
+        return TestServers.connect(loginOf(user));
+    }
+
+    private static ConnectionSettings loginOf(String user) {
+        return new ConnectionSettings(
+                "127.0.0.1", engine.settings().port(), false, user, TestServers.PASSWORD, "default");
     }
 
     private static void create(String name, String tableEngine, int tenants) {

@@ -183,8 +183,8 @@ public record CurrentRows(CdcTable table, Request request, Session session) {
         Remedy remedy = byDatabase ? OTHER_DATABASE.and(inTurn) : inTurn;
         if (reach.sharded() || (!reach.isOneNode() && table.engine().family() == TableEngine.Family.PLAIN)) {
             throw new Refusal(
-                    "The view would be created on every node of " + reach.words()
-                            + ", but only this node's rows of " + table.name() + " would be copied.",
+                    "The view would be created on every node of " + reach.words() + ", but only this node's rows of "
+                            + table.name() + " would be copied.",
                     remedy);
         }
         if (isReplicated() && ((cluster.isNone() && !byDatabase) || reach.replicas() < replicas())) {
