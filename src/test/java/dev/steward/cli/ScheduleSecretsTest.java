@@ -142,6 +142,23 @@ class ScheduleSecretsTest extends ScheduleCase {
     }
 
     @Test
+    void aConfigurationFileWithoutAKeyDoesNotHideTheKeyVariable() throws IOException {
+        String config = Files.writeString(home.resolve("alt.yml"), "general:\n  remote_storage: none\n")
+                .toString();
+        environment.put("STEWARD_BACKUP_KEY", KEY);
+        add("nightly", "--altinity-config", config).exits(0);
+        steward("repository", "save", "r", repository.toString(), "--altinity-config", config)
+                .exits(0);
+        environment.remove("STEWARD_BACKUP_KEY");
+
+        assertThat(run("nightly").exits(1).err()).contains("STEWARD_BACKUP_KEY=…");
+        assertThat(steward("backup", "create", "saved:r", "--profile", "prod", "--database", database)
+                        .err())
+                .contains("STEWARD_BACKUP_KEY");
+        assertThat(backups()).isEmpty();
+    }
+
+    @Test
     void aSecretsFileMustBePrivateAndIsNeverQuoted() throws IOException {
         add("nightly").exits(0);
         Path file = writeSecrets("nightly", "hunter2\n");

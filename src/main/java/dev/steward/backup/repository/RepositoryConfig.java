@@ -133,7 +133,7 @@ public record RepositoryConfig(
         return new RepositoryConfig(
                 inFolder ? pathOf(location).toAbsolutePath().toString() : location,
                 takesKeys ? new S3Settings(s3.endpoint(), s3.region(), s3.pathStyle(), "", id, secret) : s3,
-                new Secret(keyFile == null && chBackupConfig == null ? environment.getOrDefault(KEY_VARIABLE, "") : ""),
+                keyInVariable(environment),
                 TypedPath.optional(Objects.toString(keyFile, "")),
                 chunkSize,
                 TypedPath.optional(Objects.toString(chBackupConfig, "")),
@@ -210,9 +210,9 @@ public record RepositoryConfig(
     }
 
     private Secret otherKey(ToolConfig config, Map<String, String> environment, Job job) {
-        var variable = new Secret(environment.getOrDefault(KEY_VARIABLE, ""));
+        Secret variable = keyInVariable(environment);
         if (!needsKey) {
-            return config.key().isEmpty() ? variable : config.key();
+            return variable.isEmpty() ? config.key() : variable;
         }
         Secret found = kept.findOr(variable, BACKUP_KEY, job);
         if (found.isEmpty()) {
@@ -221,6 +221,15 @@ public record RepositoryConfig(
                     "Type it in again, or set " + KEY_VARIABLE + ".");
         }
         return found;
+    }
+
+    /** Empty if a file gives the key instead. Saving and opening must agree on this, or backups would go unencrypted. */
+    private Secret keyInVariable(Map<String, String> environment) {
+        var variable = new Secret(environment.getOrDefault(KEY_VARIABLE, ""));
+        if (variable.isEmpty() || keyFile != null) {
+            return Secret.NONE;
+        }
+        return needsKey || ToolConfig.read(chBackupConfig).key().isEmpty() ? variable : Secret.NONE;
     }
 
     /** The variable's secret goes only with the access key that it is for. */
