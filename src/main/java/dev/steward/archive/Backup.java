@@ -89,12 +89,36 @@ public interface Backup {
                 .orElse(ShardPosition.UNKNOWN);
     }
 
-    /** The Keeper path that a table had, if its macros are known. Shards that have the same one have the same rows. */
+    /** The Keeper path that a table had, if its macros are known. Shards with separate Keepers may have the same one. */
     default Optional<String> keeperPathOf(TableName name) {
         return table(name)
                 .flatMap(table -> Replication.pathOf(storageOf(table)))
                 .map(path -> Topology.expand(path, position().macros()))
                 .filter(Replication::isFixed);
+    }
+
+    /** Whether this shard and another may have had one replicated table between them. */
+    default boolean mayShare(TableName table, Backup other) {
+        SavedReplica own = rows().replicas().get(table);
+        SavedReplica others = other.rows().replicas().get(table);
+        return keeperPathOf(table).isPresent()
+                && keeperPathOf(table).equals(other.keeperPathOf(table))
+                && (own == null || others == null || !own.isApartFrom(others));
+    }
+
+    /** Whether the rows that this shard has saved of a table stand for those of another shard. */
+    default boolean shares(TableName table, Backup other) {
+        if (!mayShare(table, other)) {
+            return false;
+        }
+        SavedReplica own = rows().replicas().get(table);
+        SavedReplica others = other.rows().replicas().get(table);
+        if (own != null && others != null && own.isReplicaOf(others)) {
+            return true;
+        }
+        return savedRowsOf(table)
+                .flatMap(rows -> other.savedRowsOf(table).filter(rows::areSameAs))
+                .isPresent();
     }
 
     /** Empty unless Steward has backed up a whole cluster. */

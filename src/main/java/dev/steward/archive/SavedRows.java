@@ -59,6 +59,15 @@ public record SavedRows(
         return Stream.of(PARTIAL, BEHIND, LACKS_SHARD).anyMatch(warning::contains);
     }
 
+    /** Equal counts prove nothing, so it is false for rows without a fingerprint. */
+    public boolean areSameAs(SavedRows other) {
+        return areSaved()
+                && other.areSaved()
+                && hashed.equals(other.hashed)
+                && slices().stream().allMatch(partition -> partition.fingerprint() != null)
+                && fingerprints().equals(other.fingerprints());
+    }
+
     public SavedRows warnedOf(String sentence) {
         return areSaved()
                 ? new SavedRows(table, columns, hashed, pieces, whyNone, (warning + " " + sentence).strip())
@@ -75,5 +84,12 @@ public record SavedRows(
 
     public List<SavedPartition> slices() {
         return pieces.stream().map(Piece::partition).toList();
+    }
+
+    private List<String> fingerprints() {
+        return slices().stream()
+                .map(saved -> saved.partition() + " " + saved.rows() + " " + saved.fingerprint())
+                .sorted()
+                .toList();
     }
 }

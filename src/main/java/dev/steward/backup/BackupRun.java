@@ -7,6 +7,7 @@ import dev.steward.archive.BackupWriter;
 import dev.steward.archive.Coverage;
 import dev.steward.archive.Omission;
 import dev.steward.archive.RowIndex;
+import dev.steward.archive.SavedReplica;
 import dev.steward.archive.SavedRows;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -27,6 +28,7 @@ import dev.steward.text.Amounts;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -206,7 +208,10 @@ final class BackupRun {
                 gaps.add(saved.warning());
             }
         }
-        writer.add(index, job);
+        Map<TableName, SavedReplica> replicas = Optional.ofNullable(request.cluster())
+                .map(cluster -> ShardReplicas.of(wanted, cluster.name(), session))
+                .orElse(Map.of());
+        writer.add(new RowIndex(index.timeZone(), index.tables(), replicas), job);
         skipped.addAll(failures.skipped());
     }
 

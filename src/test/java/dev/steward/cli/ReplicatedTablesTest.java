@@ -21,6 +21,7 @@ class ReplicatedTablesTest extends ClusterCase {
     private static final String COLUMNS = "(n Int32, note String) ENGINE = ReplicatedMergeTree";
     private static final String SHARDED =
             COLUMNS + "('/$db/{layer}/t', '{replica}') PARTITION BY abs(n) % 3 ORDER BY n";
+    private static final String MERGE = "restore $repo b --table $db.t --engines plain --merge-shards";
 
     @Test
     void aReadOnlyReplicaIsNotBackedUpAsIfItWereCurrent() {
@@ -53,6 +54,45 @@ class ReplicatedTablesTest extends ClusterCase {
                     .exits(0);
             assertThat(asked).hasValue(3);
         }
+    }
+
+    @Test
+    void shardsWithOneKeeperPathInSeparateKeepersAreMerged() throws IOException {
+        onBoth("CREATE TABLE $db.registered " + COLUMNS + "('/$db/{shard}', '{replica}') ORDER BY n");
+        backUpWithOneKeeperPath("(2, '')");
+
+        at(third, MERGE).exits(0);
+
+        assertThat(rows(third, "t")).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void shardsThatAreReplicasOfEachOtherGiveTheirRowsOnce() throws IOException {
+        onBoth("CREATE TABLE $db.registered " + COLUMNS + "('/$db/all', '{replica}') ORDER BY n");
+        backUpWithOneKeeperPath("(1, ''), (2, 'inserted after shard 1 was read')");
+
+        at(third, MERGE).exits(0);
+
+        assertThat(rows(third, "t")).containsExactly(1L);
+    }
+
+    @Test
+    void shardsWithOneKeeperPathAndUnknownReplicasAreNotMergedIfTheirRowsDiffer() throws IOException {
+        backUpWithOneKeeperPath("(2, '')");
+
+        assertThat(at(third, MERGE).exits(3).err()).contains("cannot tell whether", "Restore each shard by itself");
+        at(third, MERGE.replace("--merge-shards", "--from-shard 2")).exits(0);
+
+        assertThat(rows(third, "t")).containsExactly(2L);
+    }
+
+    @Test
+    void shardsWithOneKeeperPathAndEqualRowsGiveThemOnce() throws IOException {
+        backUpWithOneKeeperPath("(1, '')");
+
+        at(third, MERGE).exits(0);
+
+        assertThat(rows(third, "t")).containsExactly(1L);
     }
 
     @Test
@@ -186,6 +226,33 @@ class ReplicatedTablesTest extends ClusterCase {
                 .contains("would become replicas of each other");
     }
 
+    /** The table t poses as replicated, with the replicas of the table "registered". Shard 1 has the row 1. */
+    private void backUpWithOneKeeperPath(String rowsOfSecond) throws IOException {
+        onBoth("CREATE TABLE $db.t " + ORDERS);
+        run(first, "INSERT INTO $db.t VALUES (1, '')");
+        run(second, "INSERT INTO $db.t VALUES " + rowsOfSecond);
+        try (var one = new FaultyProxy(first.settings());
+                var two = new FaultyProxy(second.settings())) {
+            for (FaultyProxy proxy : List.of(one, two)) {
+                poseAs(proxy, "ReplicatedMergeTree('/$db/t', '{replica}')");
+                proxy.rewrite("FROM system.replicas", "FROM (SELECT * REPLACE ('t' AS table) FROM system.replicas)");
+            }
+            at(
+                            one.settings(),
+                            "backup create $repo --name b --table $db.t --rows --cluster two --shard 2=127.0.0.1:"
+                                    + two.settings().port())
+                    .exits(0);
+        }
+    }
+
+    private void poseAs(FaultyProxy proxy, String engine) {
+        proxy.rewrite(
+                "FROM system.tables",
+                "FROM (SELECT * REPLACE (replaceOne(create_table_query, 'ENGINE = MergeTree', "
+                        + Quote.string("ENGINE = " + engine.replace("$db", database))
+                        + ") AS create_table_query) FROM system.tables)");
+    }
+
     private void createReplicatedRows(ShardEngine node) {
         run(
                 node,
@@ -199,12 +266,7 @@ class ReplicatedTablesTest extends ClusterCase {
     private void backUpAs(String definition) throws IOException {
         run(first, "CREATE TABLE $db.t " + ORDERS, "INSERT INTO $db.t SELECT number, '' FROM numbers(900)");
         try (var proxy = new FaultyProxy(first.settings())) {
-            String engine = StringUtils.substringBetween(definition, "ENGINE = ", " PARTITION")
-                    .replace("$db", database);
-            proxy.rewrite(
-                    "FROM system.tables",
-                    "FROM (SELECT * REPLACE (replaceOne(create_table_query, 'ENGINE = MergeTree', "
-                            + Quote.string("ENGINE = " + engine) + ") AS create_table_query) FROM system.tables)");
+            poseAs(proxy, StringUtils.substringBetween(definition, "ENGINE = ", " PARTITION"));
             at(proxy.settings(), "backup create $repo --name b --database $db --rows")
                     .exits(0);
         }

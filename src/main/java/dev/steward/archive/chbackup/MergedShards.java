@@ -20,7 +20,6 @@ import dev.steward.text.Amounts;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -50,6 +49,10 @@ record MergedShards(Backup whole, SavedCluster cluster) implements PieceReader {
             return TableData.NoRows.unsaved(
                     "The table differs between the shards, so their rows do not fit into one table. Restore each shard by itself.");
         }
+        if (mayOverlap(table, saved)) {
+            return TableData.NoRows.unsaved(
+                    "Several shards have the same Keeper path for the table, and have saved different rows. Steward cannot tell whether they are replicas of each other or have separate Keepers, so merging could double or lose rows. Restore each shard by itself. If they are replicas, one shard is enough.");
+        }
         boolean isOnAllShards = holding.size() == 1
                 && cluster.saved().size() > 1
                 && cluster.saved().stream()
@@ -78,14 +81,23 @@ record MergedShards(Backup whole, SavedCluster cluster) implements PieceReader {
         return readerOf(slice).peek(inShard(slice));
     }
 
-    /** Shards that share a Keeper path have the same rows, so only the first of them counts. */
+    /** Of the shards that have the same rows, only the first counts. */
     private List<Integer> holding(TableName table) {
-        var paths = new HashSet<String>();
-        return cluster.saved().stream()
-                .filter(shard -> whole.ofShard(shard).table(table).isPresent())
-                .filter(shard ->
-                        whole.ofShard(shard).keeperPathOf(table).map(paths::add).orElse(true))
-                .toList();
+        var holding = new ArrayList<Integer>();
+        for (int shard : cluster.saved()) {
+            Backup own = whole.ofShard(shard);
+            if (own.table(table).isPresent()
+                    && holding.stream().noneMatch(earlier -> own.shares(table, whole.ofShard(earlier)))) {
+                holding.add(shard);
+            }
+        }
+        return holding;
+    }
+
+    private boolean mayOverlap(TableName table, SortedMap<Integer, SavedRows> saved) {
+        return saved.keySet().stream()
+                .anyMatch(shard -> saved.headMap(shard).keySet().stream()
+                        .anyMatch(earlier -> whole.ofShard(shard).mayShare(table, whole.ofShard(earlier))));
     }
 
     private static SavedRows merged(TableName table, Definition storage, SortedMap<Integer, SavedRows> saved) {

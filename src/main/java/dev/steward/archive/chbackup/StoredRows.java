@@ -2,6 +2,7 @@ package dev.steward.archive.chbackup;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.steward.archive.RowIndex;
+import dev.steward.archive.SavedReplica;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.Slice;
 import dev.steward.archive.files.MalformedFile;
@@ -13,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +27,11 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
             String warning,
             List<String> columns,
             List<String> hashed,
-            List<Piece> pieces) {
-        static Table of(SavedRows rows) {
+            List<Piece> pieces,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            SavedReplica replica) {
+        static Table of(SavedRows rows, @Nullable SavedReplica replica) {
             return new Table(
                     rows.table().database(),
                     rows.table().table(),
@@ -34,7 +39,8 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
                     rows.warning(),
                     rows.columns(),
                     rows.hashed(),
-                    rows.pieces().stream().map(piece -> Piece.of(piece, "")).toList());
+                    rows.pieces().stream().map(piece -> Piece.of(piece, "")).toList(),
+                    replica);
         }
 
         SavedRows toRows() throws MalformedFile {
@@ -107,7 +113,9 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
     }
 
     static StoredRows of(RowIndex index) {
-        List<Table> tables = index.tables().values().stream().map(Table::of).toList();
+        List<Table> tables = index.tables().values().stream()
+                .map(rows -> Table.of(rows, index.replicas().get(rows.table())))
+                .toList();
         boolean sliced = tables.stream()
                 .flatMap(table -> table.pieces().stream())
                 .anyMatch(piece -> !piece.slices().isEmpty());
@@ -116,10 +124,12 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
 
     RowIndex toIndex() throws MalformedFile {
         var byName = new TreeMap<TableName, SavedRows>();
+        var replicas = new TreeMap<TableName, SavedReplica>();
         for (Table table : tables) {
             SavedRows rows = table.toRows();
             byName.put(rows.table(), rows);
+            Optional.ofNullable(table.replica()).ifPresent(replica -> replicas.put(rows.table(), replica));
         }
-        return new RowIndex(timeZone, byName);
+        return new RowIndex(timeZone, byName, replicas);
     }
 }
