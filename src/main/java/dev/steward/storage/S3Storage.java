@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -80,11 +81,8 @@ public final class S3Storage implements Storage {
 
     @Override
     public Map<String, Long> sizes(String prefix) {
-        var sizes = new LinkedHashMap<String, Long>();
-        list(
-                requireInside(prefix),
-                null,
-                page -> page.contents().forEach(object -> sizes.put(keyOf(object.key()), object.size())));
+        Map<String, Long> sizes = sizesWithMarkers(prefix);
+        sizes.keySet().removeIf(S3Storage::isMarker);
         return sizes;
     }
 
@@ -148,19 +146,43 @@ public final class S3Storage implements Storage {
 
     @Override
     public void delete(String key) {
-        asking(
-                "delete",
-                key,
-                () -> client().deleteObject(delete -> delete.bucket(bucket).key(fullKey(key))));
+        deleteObject(key, fullKey(key));
     }
 
     /** One by one: stores disagree on the checksum that a batch must carry. */
     @Override
     public void deleteAll(String prefix) {
-        List<String> keys = keys(prefix);
+        Set<String> listed = sizesWithMarkers(prefix).keySet();
+        List<String> keys = listed.stream().filter(key -> !isMarker(key)).toList();
         Predicate<String> isClaim = key -> key.startsWith(prefix + "/" + CLAIM);
         Storage.deleteEach(this, keys.stream().filter(isClaim.negate()));
         Storage.deleteEach(this, keys.stream().filter(isClaim));
+        List<String> markers = listed.stream().filter(S3Storage::isMarker).toList();
+        Parallel.forEach(markers, PARALLEL_REQUESTS, Job.unwatched(), marker -> {
+            String folder = marker.substring(0, marker.length() - 1);
+            deleteObject(marker, fullKey(folder) + "/");
+        });
+    }
+
+    /** Programs such as s3fs store an empty object for each folder. */
+    private static boolean isMarker(String key) {
+        return key.endsWith("/");
+    }
+
+    private Map<String, Long> sizesWithMarkers(String prefix) {
+        var sizes = new LinkedHashMap<String, Long>();
+        list(
+                requireInside(prefix),
+                null,
+                page -> page.contents().forEach(object -> sizes.put(keyOf(object.key()), object.size())));
+        return sizes;
+    }
+
+    private void deleteObject(String key, String fullKey) {
+        asking(
+                "delete",
+                key,
+                () -> client().deleteObject(delete -> delete.bucket(bucket).key(fullKey)));
     }
 
     /** An empty prefix is the whole storage. */

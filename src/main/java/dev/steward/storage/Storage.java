@@ -102,7 +102,7 @@ public interface Storage {
         Parallel.forEach(keys.toList(), PARALLEL_REQUESTS, Job.unwatched(), storage::delete);
     }
 
-    /** Removes every object under a first segment, and its claim. */
+    /** Removes every object under a prefix of whole segments, with its claim and its folders. */
     void deleteAll(String prefix);
 
     /** Refuses a key that would lead out of the storage. Keys are built from names found in backups, which cannot be trusted. */

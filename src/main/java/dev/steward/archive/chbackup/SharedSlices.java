@@ -167,7 +167,9 @@ final class SharedSlices {
             usage = usage();
             Set<String> unused = usage.obstacles().isEmpty() ? usage.unusedAmong(announced) : Set.of();
             Storage.deleteEach(storage, unused.stream().filter(key -> !key.equals(runOf(key))));
-            Storage.deleteEach(storage, unused.stream().filter(key -> key.equals(runOf(key))));
+            List<String> runs =
+                    unused.stream().filter(key -> key.equals(runOf(key))).toList();
+            Parallel.forEach(runs, Storage.PARALLEL_REQUESTS, Job.unwatched(), storage::deleteAll);
             storage.delete(notice);
         }
         return Optional.ofNullable(usage.obstacles().peek());

@@ -49,6 +49,8 @@ import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /** Deleting one backup never harms another, wherever one process overtakes the other or is killed. */
 class SharedSlicesTest {
@@ -161,6 +163,25 @@ class SharedSlicesTest {
     @Test
     void s3GetsItsSpaceBack() {
         assertSharedAndFreed(new S3Storage("s3://" + S3Server.newBucket() + "/backups", S3Server.settings(), Map.of()));
+    }
+
+    @Test
+    void folderMarkersInS3AreDeletedWithTheirFolders() {
+        String bucket = S3Server.newBucket();
+        var storage = new S3Storage("s3://" + bucket + "/p", S3Server.settings(), Map.of());
+        backUp(storage, "a");
+        String slice = storage.keys(SharedSlices.FOLDER).get(0);
+        List<String> files = storage.keys("a");
+        try (S3Client client = S3Server.client()) {
+            for (String marker : List.of("a/", "a/metadata/", slice.substring(0, slice.lastIndexOf('/') + 1))) {
+                client.putObject(put -> put.bucket(bucket).key("p/" + marker), RequestBody.empty());
+            }
+            assertThat(storage.keys("a")).isEqualTo(files);
+
+            delete(storage, "a");
+
+            assertThat(client.listObjectsV2(list -> list.bucket(bucket)).contents()).isEmpty();
+        }
     }
 
     @Test
