@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +25,21 @@ public interface Storage {
     /**
      * What one listing shows of the top of a storage. Both lists are sorted.
      *
-     * @param prefixes the first segments of all keys that have more than one
+     * @param prefixes the first segments of all keys that have more than one, without the folders that a file system keeps for itself
      * @param files the keys that have only one segment
      */
     record Top(List<String> prefixes, List<String> files) {
+        /** The top of a disk or a share has these, and often only root may read them. Steward gives no backup such a name. */
+        private static final Pattern SYSTEM_FOLDER = Pattern.compile(
+                "(?i)lost\\+found|System Volume Information|\\$RECYCLE\\.BIN|[#@]recycle|@eaDir|[.#~]snapshots?"
+                        + "|\\.(zfs|Trash(es|-\\d+)?|TemporaryItems|fseventsd|(Spotlight|DocumentRevisions)-V100)");
 
         public Top {
-            prefixes = prefixes.stream().distinct().sorted().toList();
+            prefixes = prefixes.stream()
+                    .filter(name -> !SYSTEM_FOLDER.matcher(name).matches())
+                    .distinct()
+                    .sorted()
+                    .toList();
             files = files.stream().sorted().toList();
         }
     }

@@ -191,10 +191,8 @@ final class SharedSlices {
     private Usage usage() {
         var usage =
                 new Usage(ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet(), new ConcurrentLinkedQueue<>());
-        // Only root may look into lost+found, which a repository has if it is the top of a disk.
-        List<String> backups = storage.prefixes().stream()
-                .filter(name -> !List.of(FOLDER, "lost+found").contains(name))
-                .toList();
+        List<String> backups =
+                storage.prefixes().stream().filter(name -> !name.equals(FOLDER)).toList();
         Parallel.forEach(backups, Storage.PARALLEL_REQUESTS, Job.unwatched(), backup -> {
             try {
                 addUsage(backup, usage);

@@ -27,6 +27,7 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.sql.TableName;
 import dev.steward.ssh.SftpAddress;
 import dev.steward.ssh.SftpStorage;
+import dev.steward.storage.Content;
 import dev.steward.storage.FolderStorage;
 import dev.steward.storage.MemoryStorage;
 import dev.steward.storage.S3Storage;
@@ -155,6 +156,19 @@ class SharedSlicesTest {
     }
 
     @Test
+    void theFoldersOfAFileSystemAreNoBackups() {
+        var storage = new FolderStorage(folder);
+        backUp(storage, "a");
+        // Root may read any folder, so these are unreadable by their content.
+        List.of("lost+found", ".snapshot", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
+                .forEach(name -> storage.write(name + "/" + BackupPaths.LIGHT_CATALOGUE, Content.of("{")));
+
+        assertThat(repository(storage).list(JOB)).extracting(BackupInfo::name).containsExactly("a");
+        delete(storage, "a");
+        assertThat(storage.keys(SharedSlices.FOLDER)).isEmpty();
+    }
+
+    @Test
     void aFolderGetsItsSpaceBack() {
         assertSharedAndFreed(new FolderStorage(folder));
         assertThat(folder.resolve(SharedSlices.FOLDER).toFile().list()).containsExactly("retired");
@@ -180,7 +194,8 @@ class SharedSlicesTest {
 
             delete(storage, "a");
 
-            assertThat(client.listObjectsV2(list -> list.bucket(bucket)).contents()).isEmpty();
+            assertThat(client.listObjectsV2(list -> list.bucket(bucket)).contents())
+                    .isEmpty();
         }
     }
 
