@@ -75,6 +75,7 @@ final class BackupRun {
         SchemaBackup.Saved schema =
                 new SchemaBackup(session, request, writer, credentials, visibility).save(databases, earlier);
         skipped.addAll(schema.skipped());
+        unsaved.addAll(schema.unsaved());
         gaps.addAll(schema.gaps());
         AccountBackup.Saved accounts = AccountBackup.save(request, schema.held(), writer, session);
         gaps.addAll(accounts.gaps());

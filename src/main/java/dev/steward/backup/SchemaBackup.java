@@ -20,6 +20,7 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
+import dev.steward.text.Utf8;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -38,6 +39,7 @@ final class SchemaBackup {
      * @param unlisted the kinds of global object that the user may not list
      * @param tables the tables that may have rows; empty for a backup without rows
      * @param skipped the objects that kept changing, or could not be read
+     * @param unsaved sentences on the objects that no backup can hold
      * @param gaps sentences on what else the backup lacks
      */
     record Saved(
@@ -47,6 +49,7 @@ final class SchemaBackup {
             boolean listedDetached,
             List<RowBackup.Table> tables,
             List<String> skipped,
+            List<String> unsaved,
             List<String> gaps) {}
 
     private final Session session;
@@ -61,6 +64,7 @@ final class SchemaBackup {
     private final List<TableName> detached = new ArrayList<>();
     private final List<RowBackup.Table> tables = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
+    private final List<String> unsaved = new ArrayList<>();
     private final List<String> gaps = new ArrayList<>();
 
     SchemaBackup(
@@ -100,17 +104,27 @@ final class SchemaBackup {
         if (request.selection().globals()) {
             LiveGlobals.GROUPS.forEach(this::addGlobals);
         }
-        return new Saved(held, unlisted, detached, allDetached.isPresent(), tables, skipped, gaps);
+        return new Saved(held, unlisted, detached, allDetached.isPresent(), tables, skipped, unsaved, gaps);
     }
 
     /** Returns how many objects of the database were saved. */
     private int add(LiveDatabase database, List<TableName> perhapsDetached) {
         String name = database.name();
+        if (!Utf8.isWellFormed(name)) {
+            leaveOut("Database " + Quote.name(name));
+            return 0;
+        }
         Set<String> only = request.selection().tablesIn(name);
         ConsistentSchemaRead read = database.isProxy()
                 ? ConsistentSchemaRead.NOTHING
                 : ConsistentSchemaRead.of(name, request.selection(), schema, job);
         Map<String, LiveObject> objects = withDetached(name, read, perhapsDetached);
+        for (String table : List.copyOf(objects.keySet())) {
+            if (!Utf8.isWellFormed(table)) {
+                objects.remove(table);
+                leaveOut(new TableName(name, table).toString());
+            }
+        }
         read.skipped().forEach(table -> skipped.add(new TableName(name, table).toString()));
         if (only.isEmpty() && !visibility.coversAllOf(name)) {
             gaps.add("This user may not see all of " + name
@@ -159,6 +173,12 @@ final class SchemaBackup {
         held.addAll(definitions.keySet());
         return entry.objects().size();
     }
+
+    /** ch-backup's catalogue and tarballs have their names in UTF-8. */
+    private void leaveOut(String object) {
+        unsaved.add(object + " is not in the backup, because its name is not valid UTF-8. Rename it to back it up.");
+    }
+
     /** The server still shows the statement of a detached object. */
     private Map<String, LiveObject> withDetached(
             String database, ConsistentSchemaRead read, List<TableName> candidates) {
@@ -171,8 +191,10 @@ final class SchemaBackup {
                     && visibility.covers(ObjectId.of(table))) {
                 schema.detached(table).ifPresent(definition -> {
                     objects.put(table.table(), new LiveObject(table, definition.engine(), definition));
-                    detached.add(table);
-                    gaps.add(table + " is detached. The backup holds its definition.");
+                    if (Utf8.isWellFormed(table.table())) {
+                        detached.add(table);
+                        gaps.add(table + " is detached. The backup holds its definition.");
+                    }
                 });
             }
         }

@@ -54,7 +54,7 @@ public final class Quote {
                 value.write(inner[i] == quote ? inner[++i] : inner[i]);
             }
         }
-        return value.toString(UTF_8);
+        return Utf8.decode(value.toByteArray());
     }
 
     /** Resolves the escape whose letter is at {@code at}, and returns the index of its last byte. */
