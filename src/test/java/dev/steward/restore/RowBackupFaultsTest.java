@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.BackupKey;
 import dev.steward.archive.Repository;
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
 import dev.steward.backup.InterruptedBackup;
+import dev.steward.backup.Selection;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -30,11 +33,15 @@ import java.io.ByteArrayOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -195,6 +202,39 @@ class RowBackupFaultsTest extends RowCase {
         backUpRows(server, folding, Job.unwatched()).requireComplete();
 
         assertThat(backup.verify(Job.unwatched()).requireSound().pieces()).isEqualTo(7);
+    }
+
+    @Test
+    void databasesThatDifferOnlyInCaseAreResumedUnlessTheDiskIgnoresCase() {
+        String upper = database.toUpperCase(Locale.ROOT);
+        Function<Repository, BackupResult> backUp = into -> new BackupMaker(Clock.systemUTC())
+                .make(
+                        server,
+                        new BackupRequest(
+                                into,
+                                "b",
+                                new Selection(List.of(upper, database), List.of(), false),
+                                Selection.EVERYTHING,
+                                Set.of()),
+                        Job.unwatched());
+        run("CREATE DATABASE " + upper, "CREATE TABLE " + upper + ".u ENGINE = Log AS SELECT 1 AS n");
+        try {
+            run("DETACH TABLE $db.t");
+            assertThat(backUp.apply(repository()).info().isComplete()).isFalse();
+            run("ATTACH TABLE $db.t");
+
+            Repository folding = intercepted((method, arguments) -> {
+                if (arguments != null && arguments[0] instanceof String key && key.endsWith(".tar")) {
+                    arguments[0] = key.toLowerCase(Locale.ROOT);
+                }
+            });
+            assertThatThrownBy(() -> backUp.apply(folding)).hasMessageContaining("differ only in case");
+
+            assertThat(backUp.apply(repository()).requireComplete().rows()).isEqualTo(601);
+            repository().open("b").verify(Job.unwatched()).requireSound();
+        } finally {
+            run("DROP DATABASE " + upper + " SYNC");
+        }
     }
 
     @Test

@@ -10,11 +10,10 @@ import dev.steward.job.Progress;
 import dev.steward.storage.Content;
 import dev.steward.storage.Storage;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 
 /** Files that wait in memory, so that most backups are written in one step with a known total. */
 final class WriteQueue {
@@ -25,7 +24,7 @@ final class WriteQueue {
     private final BackupFiles files;
     private final Map<String, Manifest.StoredObject> written;
     private final List<Waiting> waiting = new ArrayList<>();
-    private final Set<String> lowerCaseKeys = new HashSet<>();
+    private final Map<String, String> keysByLowerCase = new HashMap<>();
 
     /** An object that is ready to be written, and its exact size in the storage. */
     private record Waiting(String key, long size, Content plain) {}
@@ -42,9 +41,12 @@ final class WriteQueue {
     }
 
     void add(String key, long plainSize, Content plain, Job job) {
-        if (!lowerCaseKeys.add(key.toLowerCase(Locale.ROOT))) {
+        String twin = keysByLowerCase.put(key.toLowerCase(Locale.ROOT), key);
+        if (twin != null) {
             flush(job);
-            if (storage.exists(key)) {
+            // An earlier attempt may have written this key. Only a storage that ignores case deletes the twin with it.
+            storage.delete(key);
+            if (!storage.exists(twin)) {
                 throw new Failure(
                         "Two names differ only in case, and " + storage.location() + " does not tell them apart: "
                                 + files.paths().relative(key) + ".",
