@@ -67,6 +67,18 @@ class ReplicatedTablesTest extends ClusterCase {
     }
 
     @Test
+    void shardsThatHadSeparateKeepersDoNotBecomeReplicasOfEachOther() throws IOException {
+        onBoth("CREATE TABLE $db.registered " + COLUMNS + "('/$db/{shard}', '{replica}') ORDER BY n");
+        backUpWithOneKeeperPath("(2, '')");
+        onBoth("DROP TABLE $db.t SYNC");
+
+        assertThat(at(first, "restore $repo b --table $db.t --cluster two --dry-run")
+                        .exits(3)
+                        .err())
+                .contains("would become replicas of each other");
+    }
+
+    @Test
     void shardsThatAreReplicasOfEachOtherGiveTheirRowsOnce() throws IOException {
         onBoth("CREATE TABLE $db.registered " + COLUMNS + "('/$db/all', '{replica}') ORDER BY n");
         backUpWithOneKeeperPath("(1, ''), (2, 'inserted after shard 1 was read')");

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.SavedRows;
 import dev.steward.clickhouse.Cluster;
 import dev.steward.clickhouse.ClusterNode;
 import dev.steward.clickhouse.ClusterNodes;
@@ -144,10 +145,8 @@ public final class ClusterRestorer {
         if (objects.isEmpty() || (partitions.isEmpty() && !request.partitions().isEmpty())) {
             return skip(node, objects.isEmpty() ? "the chosen objects" : "the chosen partitions");
         }
-        BiPredicate<TableName, Backup> mayShare = (table, other) -> shardForShard
-                ? backup.keeperPathOf(table).isPresent()
-                        && backup.keeperPathOf(table).equals(other.keeperPathOf(table))
-                : isOnAllShards(table);
+        BiPredicate<TableName, Backup> mayShare =
+                (table, other) -> shardForShard ? hadOneTable(backup, other, table) : isOnAllShards(table);
         List<ReplicaSets.Followed> followed = replicas.followedBy(node, backup, tablesFor(objects, backup), mayShare);
         if (followed.stream().anyMatch(table -> !plans.containsKey(table.leader()))) {
             return Optional.empty();
@@ -178,6 +177,12 @@ public final class ClusterRestorer {
             }
         }
         return Optional.of(plan);
+    }
+
+    /** Only one of two such shards loads its rows. So where Steward has saved rows, an equal Keeper path is not proof enough. */
+    private static boolean hadOneTable(Backup shard, Backup other, TableName table) {
+        boolean hasRows = shard.savedRowsOf(table).filter(SavedRows::areSaved).isPresent();
+        return hasRows ? shard.shares(table, other) : shard.mayShare(table, other);
     }
 
     private Plan leadersPlan(ReplicaSets.Followed table) {
