@@ -17,6 +17,7 @@ import dev.steward.testing.Samples;
 import dev.steward.testing.Waiting;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.backups.NewBackupViewModel;
+import dev.steward.ui.backups.Repositories;
 import dev.steward.ui.backups.RepositoryContext;
 import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.objects.ObjectTree;
@@ -57,6 +58,37 @@ class BackupsViewModelTest extends ViewModelCase {
                         workbench.scheduleRunner(),
                         workbench::installer,
                         workbench.profiles())));
+    }
+
+    @Test
+    void aFolderWithTheNameOfASavedRepositoryIsNotThatRepository() {
+        var saved = new SavedRepositories.Named(
+                "backups", RepositoryConfig.at(home.resolve("srv/backups").toString()));
+        Repositories repositories = model.repositories();
+        Fx.run(() -> repositories.choose(saved));
+        Fx.waitUntil(() -> repositories.currentIsSaved().getValue());
+
+        Fx.run(() -> repositories.openPath(home.resolve("old/backups")));
+
+        assertThat(Fx.get(() -> repositories.currentIsSaved().getValue())).isFalse();
+    }
+
+    @Test
+    void aForgottenRepositoryDoesNotStandInForTheNextOneWithItsName() {
+        var old = new SavedRepositories.Named(
+                "backups", RepositoryConfig.at(home.resolve("old").toString()));
+        var next = new SavedRepositories.Named(
+                "backups", RepositoryConfig.at(home.resolve("next").toString()));
+        Repositories repositories = model.repositories();
+        Fx.run(() -> repositories.choose(old));
+        Fx.waitUntil(() -> repositories.currentIsSaved().getValue());
+        Fx.run(repositories::forget);
+        Fx.waitUntil(() -> repositories.offered().getValue().isEmpty());
+        workbench.places().save(next, Job.unwatched());
+
+        Fx.run(() -> repositories.choose(next));
+
+        assertThat(Fx.get(repositories.currentProperty()::get)).isEqualTo(next);
     }
 
     @Test

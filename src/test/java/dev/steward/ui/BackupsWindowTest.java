@@ -11,6 +11,7 @@ import dev.steward.testing.S3Server;
 import dev.steward.testing.Samples;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
+import dev.steward.testing.Waiting;
 import dev.steward.workbench.Destination;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -126,6 +127,40 @@ class BackupsWindowTest extends WindowCase {
                 .containsExactly("second");
         assertThat(repository.open("second").database(database).orElseThrow().tables())
                 .containsOnlyKeys("wanted");
+    }
+
+    @Test
+    void aTakenNameIsRefusedUnlessItsRepositoryIsBeingEdited() throws Exception {
+        String first = home.resolve("srv").toString();
+        String second = home.resolve("old").toString();
+        openBackups();
+        addRepository(first);
+        click("#open");
+        Waiting.eventually().until(() -> !workbench.places().list().isEmpty());
+
+        addRepository(second);
+        type("#key", "a key that is thirty-two letters");
+        click("Keep typed keys in the keychain");
+        click("#open");
+        see("Another repository is already saved as backups.");
+        assertThat(workbench.places().named("backups").place().location()).isEqualTo(first);
+        assertThat(keychain.secrets).isEmpty();
+        click("Cancel");
+
+        click("#repository");
+        click("Repository settings…");
+        type("#location", second);
+        click("#open");
+        Waiting.eventually()
+                .until(() ->
+                        workbench.places().named("backups").place().location().equals(second));
+    }
+
+    private void addRepository(String location) {
+        click("#repository");
+        click("Add a repository…");
+        type("#location", location);
+        type("#name", "backups");
     }
 
     private void openBackups() throws TimeoutException {

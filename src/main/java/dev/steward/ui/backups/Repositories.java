@@ -77,8 +77,8 @@ public final class Repositories extends ConnectedModel {
     }
 
     public ObservableValue<Boolean> currentIsSaved() {
-        return current.flatMap(named -> saved().map(all ->
-                        all.stream().anyMatch(other -> other.name().equals(named.name()))))
+        return current.flatMap(named ->
+                        saved().map(all -> all.stream().anyMatch(other -> RepositoryContext.isSame(other, named))))
                 .orElse(false);
     }
 
@@ -102,7 +102,7 @@ public final class Repositories extends ConnectedModel {
         if (builtIn().contains(named)) {
             show(named);
         } else {
-            save(typed.getOrDefault(named.name(), named));
+            save(withTypedKeys(named));
         }
     }
 
@@ -170,7 +170,7 @@ public final class Repositories extends ConnectedModel {
         String name = address.folder().substring(address.folder().lastIndexOf('/') + 1);
         local.map(config -> new Named(name, config))
                 .or(() -> saved().getValue().stream()
-                        .map(named -> typed.getOrDefault(named.name(), named))
+                        .map(this::withTypedKeys)
                         .filter(named -> address.isIn(named.place()))
                         .findFirst())
                 .ifPresentOrElse(this::show, () -> ask(new Named(name, address.remote()), true));
@@ -233,6 +233,11 @@ public final class Repositories extends ConnectedModel {
                 show(named);
             }
         }));
+    }
+
+    private Named withTypedKeys(Named named) {
+        Named known = typed.get(named.name());
+        return known != null && RepositoryContext.isSame(known, named) ? known : named;
     }
 
     private void save(Named named) {

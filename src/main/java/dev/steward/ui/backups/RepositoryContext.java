@@ -4,10 +4,12 @@ import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.backup.repository.SavedRepositories.Named;
+import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.profile.Folders;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.protect.schedule.Schedules;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Profiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,6 +58,22 @@ public record RepositoryContext(
                         && all.stream().noneMatch(other -> other.name().equals(name)))
                 .findFirst()
                 .ifPresent(name -> saved.save(new Named(name, place), job));
+    }
+
+    /** Refuses a name under which another place is saved, unless that entry is the one being edited. */
+    void requireFree(Named named, Named edited) {
+        for (Named other : saved.list()) {
+            if (other.name().equals(named.name()) && !isSame(other, named) && !isSame(other, edited)) {
+                throw new BadInput(
+                        Messages.of("repositories.nameIsTaken", named.name()),
+                        Messages.of("repositories.chooseAnotherName"));
+            }
+        }
+    }
+
+    /** A name alone is not enough, because a folder that is only opened is named after its last part. */
+    static boolean isSame(Named one, Named other) {
+        return one.name().equals(other.name()) && placeOf(one.place()).equals(placeOf(other.place()));
     }
 
     /** Tells places apart, whatever their names and keys. */

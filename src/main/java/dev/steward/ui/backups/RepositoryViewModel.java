@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks where a repository is and how it is opened, and tries to open it before the dialog closes. */
 public final class RepositoryViewModel extends ConnectedDialog {
+    /** @param remember as it was ticked when the name was checked */
+    private record Tried(Named named, boolean remember) {}
+
     final RepositoryForm form;
     final BooleanProperty remember;
     final BooleanProperty keepSecrets;
@@ -33,9 +36,9 @@ public final class RepositoryViewModel extends ConnectedDialog {
     private final RepositoryContext access;
     private final BiConsumer<Named, Boolean> done;
     private final BooleanProperty needsSshLogin = new SimpleBooleanProperty();
-    private final RepositoryConfig start;
+    private final Named start;
     private final Loadable<Boolean> keychain;
-    private final Loadable<Named> trial = untilDismissed(loadable());
+    private final Loadable<Tried> trial = untilDismissed(loadable());
     private final Loadable<Path> newKey = loadable();
 
     RepositoryViewModel(
@@ -48,7 +51,7 @@ public final class RepositoryViewModel extends ConnectedDialog {
         this.access = access;
         this.done = done;
         this.remember = new SimpleBooleanProperty(remember);
-        this.start = start.place();
+        this.start = start;
         keepSecrets = new SimpleBooleanProperty(!start.place().kept().ids().isEmpty());
         keychain = Loadable.checking(jobs, access.profiles()::requireKeychain);
         form = new RepositoryForm(start);
@@ -82,7 +85,8 @@ public final class RepositoryViewModel extends ConnectedDialog {
     /** Whether the field may be left empty, because the keychain has it. */
     public ObservableValue<Boolean> isKept(Field field) {
         return keepSecrets.map(keep -> keep
-                && start.kept()
+                && start.place()
+                        .kept()
                         .has(
                                 switch (field) {
                                     case KEY -> RepositoryConfig.BACKUP_KEY;
@@ -152,20 +156,23 @@ public final class RepositoryViewModel extends ConnectedDialog {
         Supplier<RepositoryConfig> entered = form.config();
         String name = form.field(Field.NAME).get().strip();
         boolean useKept = keepSecrets.get();
-        boolean keep = useKept && remember.get();
+        boolean saving = remember.get();
         trial.load(job -> {
             RepositoryConfig typed = entered.get();
-            RepositoryConfig config = useKept ? typed.withSecretsOf(start) : typed;
+            RepositoryConfig config = useKept ? typed.withSecretsOf(start.place()) : typed;
             Repository repository = access.open(config, job);
             repository.listIfThere(job);
 
             var named = new Named(name.isEmpty() ? repository.location() : name, config);
-            return keep ? access.saved().keepSecrets(named, job) : named;
+            if (saving) {
+                access.requireFree(named, start);
+            }
+            return new Tried(saving && useKept ? access.saved().keepSecrets(named, job) : named, saving);
         });
     }
 
-    private void finish(Named named) {
+    private void finish(Tried tried) {
         close();
-        done.accept(named, remember.get());
+        done.accept(tried.named(), tried.remember());
     }
 }
