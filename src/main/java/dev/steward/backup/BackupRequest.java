@@ -2,6 +2,7 @@ package dev.steward.backup;
 
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.ClusterChoice;
+import dev.steward.text.Amounts;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -101,12 +102,15 @@ public record BackupRequest(
     String covers(String everything) {
         boolean named = !repository.encrypts();
         return selection.inWords(named, everything)
-                + (rows == null || rows.isEverything() ? "" : "; rows of " + rows.inWords(named, everything));
+                + (rows == null || rows.isEverything() ? "" : "; rows of " + rows.inWords(named, everything))
+                + (rows == null || rows.excluded().isEmpty()
+                        ? ""
+                        : "; no rows of " + Amounts.count(rows.excluded().size(), "table"));
     }
 
     /** Equal for equal selections, and empty for everything. */
     String selectionId() {
-        return rows == null || rows.isEverything()
+        return rows == null || (rows.isEverything() && rows.excluded().isEmpty())
                 ? selection.selectionId()
                 : selection.selectionId() + "+" + rows.selectionId();
     }

@@ -87,6 +87,7 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
                 + (excluded.isEmpty() ? "" : ", without " + Amounts.count(excluded.size(), "table"));
     }
 
+    /** Whether it starts from all databases. Some tables may still be excluded. */
     public boolean isEverything() {
         return databases.isEmpty() && tables.isEmpty();
     }

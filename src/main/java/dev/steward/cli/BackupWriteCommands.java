@@ -59,6 +59,12 @@ record BackupWriteCommands(Invocation invocation, Output output) {
         List<String> rowsOf = new ArrayList<>();
 
         @Option(
+                names = "--exclude-rows-of",
+                paramLabel = "D.T",
+                description = "Save the rows of all chosen tables except this one. May be repeated.")
+        List<String> excludedRows = new ArrayList<>();
+
+        @Option(
                 names = "--incremental",
                 description =
                         "Save the rows, and read only those that changed since the last incremental backup in REPO. Such backups share files, so copy the whole of REPO, not one backup's folder.")
@@ -81,15 +87,19 @@ record BackupWriteCommands(Invocation invocation, Output output) {
         @Override
         public void run() {
             Selection selection = chosen.selection(!noGlobals).without(omissions.excluded());
-            if (rows && !rowsOf.isEmpty()) {
+            boolean allRows = rows || !excludedRows.isEmpty();
+            if (allRows && !rowsOf.isEmpty()) {
                 throw new BadInput(
-                        "--rows and --rows-of cannot be used together.",
+                        (rows ? "--rows" : "--exclude-rows-of") + " and --rows-of cannot be used together.",
                         "Give --rows for the rows of all chosen tables, or --rows-of for the rows of some.");
             }
             List<TableName> tablesWithRows =
                     rowsOf.stream().map(TableName::parse).toList();
-            Selection withRows =
-                    rows || incremental || !rowsOf.isEmpty() ? new Selection(List.of(), tablesWithRows, true) : null;
+            List<TableName> tablesWithoutRows =
+                    excludedRows.stream().map(TableName::parse).toList();
+            Selection withRows = allRows || incremental || !rowsOf.isEmpty()
+                    ? new Selection(List.of(), tablesWithRows, true, tablesWithoutRows)
+                    : null;
             var permissions = ScheduledBackup.permissionsOf(omissions.allowIncomplete, plainSecrets, false);
             Repository repository = invocation.repository(location);
             var request = new BackupRequest(

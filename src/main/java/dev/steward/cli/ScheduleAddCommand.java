@@ -72,6 +72,12 @@ final class ScheduleAddCommand implements Runnable {
     List<String> rowsOf = new ArrayList<>();
 
     @Option(
+            names = "--exclude-rows-of",
+            paramLabel = "D.T",
+            description = "Save the rows of all chosen tables except this one. May be repeated.")
+    List<String> excludedRows = new ArrayList<>();
+
+    @Option(
             names = {"--schema-only", "--no-rows"},
             description = "Save only the definitions.")
     boolean schemaOnly;
@@ -170,13 +176,16 @@ final class ScheduleAddCommand implements Runnable {
     }
 
     private ScheduledBackup backup() {
-        if (Options.given(rows, !rowsOf.isEmpty(), schemaOnly) > 1 || (incremental && (full || schemaOnly))) {
+        boolean allRows = rows || !excludedRows.isEmpty();
+        if (Options.given(allRows, !rowsOf.isEmpty(), schemaOnly) > 1 || (incremental && (full || schemaOnly))) {
             throw new BadInput(
                     "The options for the rows contradict each other.",
-                    "Give at most one of --rows, --rows-of and --schema-only, and --incremental with neither --full nor --schema-only.");
+                    "Give at most one of --rows (or --exclude-rows-of), --rows-of and --schema-only, and --incremental with neither --full nor --schema-only.");
         }
         Selection selection = chosen.selection(!noGlobals).without(omissions.excluded());
         List<TableName> tablesWithRows = rowsOf.stream().map(TableName::parse).toList();
+        List<TableName> tablesWithoutRows =
+                excludedRows.stream().map(TableName::parse).toList();
         if (!tablesWithRows.stream().allMatch(selection::covers)) {
             throw new BadInput("--rows-of names a table that the schedule does not back up.", "Choose that table too.");
         }
@@ -191,7 +200,7 @@ final class ScheduleAddCommand implements Runnable {
                 location.startsWith(ScheduledBackup.SAVED) ? given.movedTo(location) : given,
                 ScheduledBackup.namesKey(whole) || !given.key().isEmpty(),
                 selection,
-                schemaOnly ? null : new Selection(List.of(), tablesWithRows, true),
+                schemaOnly ? null : new Selection(List.of(), tablesWithRows, true, tablesWithoutRows),
                 ScheduledBackup.permissionsOf(omissions.allowIncomplete, plainSecrets, invocation.options().yes),
                 !full && !schemaOnly,
                 nodes.choice(output));

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.app.Wiring;
+import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
+import dev.steward.archive.TableData;
 import dev.steward.job.Job;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.protect.schedule.Run;
@@ -273,12 +275,32 @@ class ScheduleCommandsTest extends ScheduleCase {
     }
 
     @Test
+    void aLaterTableGetsItsRowsThoughThoseOfAnotherAreExcluded() {
+        add("nightly", "--exclude-rows-of", database + ".a").exits(0);
+        add("whole").exits(0);
+        scratch.runIn(database, "CREATE TABLE $db.later ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n");
+
+        Repository backups = Repository.inFolder(repository);
+        Backup backup = backups.open(backUp("nightly"), Job.unwatched());
+
+        assertThat(backup.dataOf(new TableName(database, "a"))).isInstanceOf(TableData.NoRows.class);
+        assertThat(backup.dataOf(new TableName(database, "later"))).isInstanceOf(TableData.NativePieces.class);
+        assertThat(backup.info().traits().selectionId())
+                .as("it must not cause a backup with all rows to be pruned")
+                .isNotEqualTo(backups.info(backUp("whole")).traits().selectionId());
+        assertThat(backup.info().covers()).contains("no rows of 1 table");
+    }
+
+    @Test
     void mistakesAndDryRunsSaveNothing() {
         add("../up").exits(2);
         add("a", "--keep", "-1").exits(2);
         add("a", "--bandwidth", "10").exits(2);
         add("a", "--rows", "--schema-only").exits(2);
         add("a", "--rows-of", "other.table").exits(2);
+        add("a", "--exclude-rows-of", database + ".a", "--schema-only").exits(2);
+        add("a", "--exclude-rows-of", database + ".b", "--rows-of", database + ".a")
+                .exits(2);
         add("a", "--tls-no-verify").exits(2);
         connected("schedule", "add", "a", repository.toString(), "--cron", "@daily")
                 .exits(2);

@@ -91,9 +91,12 @@ public record ScheduledBackup(
     public String traits() {
         String held = rows == null
                 ? "Definitions only"
-                : rows.isEverything()
-                        ? "With rows"
-                        : "With the rows of " + Amounts.count(rows.tables().size(), "table");
+                : !rows.isEverything()
+                        ? "With the rows of " + Amounts.count(rows.tables().size(), "table")
+                        : rows.excluded().isEmpty()
+                                ? "With rows"
+                                : "With the rows of all but "
+                                        + Amounts.count(rows.excluded().size(), "table");
         return Words.listed(held, rows != null && incremental ? "incremental" : "", encrypted ? "encrypted" : "");
     }
 

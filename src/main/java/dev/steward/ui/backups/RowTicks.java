@@ -6,10 +6,13 @@ import dev.steward.backup.BackupItem;
 import dev.steward.backup.Selection;
 import dev.steward.journal.Note;
 import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
 import dev.steward.ui.model.Messages;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.ObjectBinding;
 import javafx.beans.property.BooleanProperty;
@@ -27,17 +30,14 @@ public final class RowTicks {
     final BooleanProperty wanted = new SimpleBooleanProperty();
     final ObjectBinding<List<BackupItem>> chosen;
 
+    private final Supplier<Stream<BackupItem>> offered;
     private final ObjectProperty<Set<ObjectId>> leftOut = new SimpleObjectProperty<>(Set.of());
 
     RowTicks(ObservableValue<List<BackupItem>> all, ObservableValue<Set<ObjectId>> ticked) {
+        offered = () -> all.getValue().stream()
+                .filter(item -> item.hasRows() && ticked.getValue().contains(item.id()));
         chosen = Bindings.createObjectBinding(
-                () -> all.getValue().stream()
-                        .filter(item -> item.hasRows() && ticked.getValue().contains(item.id()) && includes(item.id()))
-                        .toList(),
-                all,
-                ticked,
-                wanted,
-                leftOut);
+                () -> offered.get().filter(item -> includes(item.id())).toList(), all, ticked, wanted, leftOut);
     }
 
     public boolean includes(ObjectId table) {
@@ -78,17 +78,20 @@ public final class RowTicks {
                                 .collect(toSet()));
     }
 
-    /** Null for none. */
+    /** Null for none. If most tables keep their rows, it names the others, so that a schedule saves the rows of later tables too. */
     @Nullable
     Selection selection() {
-        if (!wanted.get() || (!leftOut.get().isEmpty() && chosen.get().isEmpty())) {
+        List<TableName> with = tablesOf(chosen.get().stream());
+        List<TableName> without = tablesOf(offered.get().filter(item -> !includes(item.id())));
+        if (!wanted.get() || (with.isEmpty() && !leftOut.get().isEmpty())) {
             return null;
         }
-        return leftOut.get().isEmpty()
-                ? Selection.EVERYTHING
-                : new Selection(
-                        List.of(),
-                        chosen.get().stream().map(item -> item.id().table()).toList(),
-                        true);
+        return without.isEmpty() || without.size() < with.size()
+                ? Selection.EVERYTHING.without(without)
+                : new Selection(List.of(), with, true);
+    }
+
+    private static List<TableName> tablesOf(Stream<BackupItem> items) {
+        return items.map(item -> item.id().table()).toList();
     }
 }

@@ -96,6 +96,7 @@ public final class BackupCommands {
         return onEachNode(selecting(command, selection), cluster)
                 .flag("--no-globals", !selection.globals())
                 .each("--rows-of", rows == null ? List.of() : rows.tables())
+                .each("--exclude-rows-of", rows == null ? List.of() : rows.excluded())
                 .flag("--allow-incomplete", permissions.contains(BackupRequest.Permission.INCOMPLETE))
                 .flag("--plain-secrets", permissions.contains(BackupRequest.Permission.PLAIN_SECRETS));
     }

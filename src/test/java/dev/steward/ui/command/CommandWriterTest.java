@@ -136,6 +136,26 @@ class CommandWriterTest {
         assertThat(BackupCommands.place("S3('http://localhost/b')")).isEqualTo("S3('http://localhost/b')");
     }
 
+    @Test
+    void rowsThatAreLeftOutAreLeftOutByTheCommandToo() {
+        String db = scratch.database();
+        scratch.runIn(db, "CREATE TABLE $db.a (n UInt8) ENGINE = MergeTree ORDER BY n", "CREATE TABLE $db.b AS $db.a");
+        Command command = BackupCommands.create(
+                RepositoryConfig.at(home.resolve("backups").toString()),
+                new Selection(List.of(db), List.of(), false),
+                Selection.EVERYTHING.without(List.of(new TableName(db, "b"))),
+                Set.of(),
+                false,
+                null);
+        var remote = new Destination.Remote(TestServers.main(), StateTables.DEFAULT);
+
+        JsonNode plan = shell.with(
+                        "STEWARD_PASSWORD", TestServers.main().password().reveal())
+                .run(lineOf(command.on(new Connection(remote, scratch.server(), remote.tables()))), "--dry-run");
+
+        assertThat(plan.path("tables_with_rows")).singleElement().asString().containsPattern("[.\"]a\"");
+    }
+
     private String lineOf(Command command) {
         return new CommandWriter(workbench.profiles(), workbench.places(), Map.of())
                 .write(command, Job.unwatched())
