@@ -24,6 +24,7 @@ import dev.steward.ui.schedule.SchedulesViewModel;
 import dev.steward.ui.screen.ConnectedModel;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
+import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.SearchResult;
 import dev.steward.ui.serverside.OperationsViewModel;
 import dev.steward.workbench.Feature;
@@ -197,14 +198,14 @@ public final class BackupsViewModel extends ConnectedModel implements Screen {
     }
 
     public void showServerSide() {
-        context.open(new OperationsViewModel(reviews, restorer, this::browse));
+        context.open(new OperationsViewModel(reviews, restorer, (place, found) -> browse(context, place, found)));
     }
 
-    /** Shows a backup that the server wrote. {@code found} runs first, once its address is known. */
-    public void browse(String place, Runnable found) {
+    /** Shows a backup that the server of {@code owner} wrote. {@code found} runs first, once its address is known. */
+    public void browse(ScreenContext owner, String place, Runnable found) {
         jobs.read(
                 job -> {
-                    var address = BackupAddress.of(Location.parse(place), context.session(job));
+                    var address = BackupAddress.of(Location.parse(place), owner.session(job));
                     return Map.entry(address, address.onThisMachine());
                 },
                 located -> {

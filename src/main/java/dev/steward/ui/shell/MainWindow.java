@@ -50,7 +50,7 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Puts the shell on a stage. */
 public final class MainWindow {
-    private static final javafx.util.Duration POLL_INTERVAL = javafx.util.Duration.seconds(2);
+    static final javafx.util.Duration POLL_INTERVAL = javafx.util.Duration.seconds(2);
     private static final javafx.util.Duration NOTICE_TIME = javafx.util.Duration.seconds(8);
     private static final Duration CLEAN_UP_PATIENCE = Duration.ofSeconds(20);
 
