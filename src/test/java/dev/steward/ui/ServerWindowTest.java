@@ -2,10 +2,12 @@ package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.meltano.StateTables;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Fx;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
+import dev.steward.testing.Waiting;
 import dev.steward.workbench.Destination;
 import java.nio.file.Files;
 import java.util.Locale;
@@ -20,6 +22,27 @@ class ServerWindowTest extends WindowCase {
 
     @RegisterExtension
     final Scratch scratch = Scratch.onMainServer();
+
+    @Test
+    void theOverviewSaysWhatItCouldNotCheck() throws Exception {
+        StateTables tables = scratch.meltano();
+        scratch.state(tables, "prod:a", "{\"singer_state\": {\"bookmarks\": {\"users\": {\"id\": 7}}}}", null);
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.rewrite("isValidJSON(", "broken(");
+            proxy.rewrite("toInt64(table_dropped_time)", "broken()");
+            proxy.rewrite("max(latest_fail_reason)", "broken()");
+            open(new Destination.Remote(proxy.settings(), tables));
+
+            see("Steward could not look for dropped tables.");
+            see("Mutations are not shown");
+            see("The states could not be checked.");
+            screenshot("overview-unchecked");
+
+            proxy.rewrite("toInt64(table_dropped_time)", "toInt64(table_dropped_time)");
+            click("Try again");
+            Waiting.eventually().until(() -> !visibleText().contains("could not look for"));
+        }
+    }
 
     @Test
     void theDialogExplainsAWrongPasswordAndThenConnects() throws Exception {

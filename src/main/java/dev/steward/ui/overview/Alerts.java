@@ -45,14 +45,14 @@ public final class Alerts extends ConnectedModel {
     }
 
     private final PlanReviews reviews;
-    private final List<Kind> kinds;
+    private final Kind kind;
     private final Loadable<List<Alert>> alerts = loadable();
     private Runnable afterChange = this::refresh;
 
-    public Alerts(PlanReviews reviews, Kind... kinds) {
+    public Alerts(PlanReviews reviews, Kind kind) {
         super(reviews.context());
         this.reviews = reviews;
-        this.kinds = List.of(kinds);
+        this.kind = kind;
     }
 
     public Loadable<List<Alert>> all() {
@@ -66,15 +66,23 @@ public final class Alerts extends ConnectedModel {
 
     void refresh() {
         Server server = context.server();
-        alerts.update(job -> kinds.stream()
-                .flatMap(kind -> switch (kind) {
-                    case UNFINISHED_WORK ->
-                        UnfinishedEntries.listedOn(reviews.journal().outline(), server.id()).stream()
-                                .limit(MOST_SHOWN)
-                                .map(this::alertOn);
-                    case DROPPED_TABLES -> alertsOnDropped(server.session(job));
-                })
-                .toList());
+        alerts.update(job -> switch (kind) {
+            case UNFINISHED_WORK ->
+                UnfinishedEntries.listedOn(reviews.journal().outline(), server.id()).stream()
+                        .limit(MOST_SHOWN)
+                        .map(this::alertOn)
+                        .toList();
+            case DROPPED_TABLES -> alertsOnDropped(server.session(job)).toList();
+        });
+    }
+
+    AlertSource source() {
+        return new AlertSource(
+                alerts,
+                switch (kind) {
+                    case UNFINISHED_WORK -> Messages.of("alerts.unfinishedWorkUnread");
+                    case DROPPED_TABLES -> Messages.of("alerts.droppedTablesUnread");
+                });
     }
 
     /** A database that is gone, or that has lost many tables, gets one alert and one plan. */

@@ -27,7 +27,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import javafx.beans.Observable;
+import javafx.beans.binding.Bindings;
 import javafx.beans.value.ObservableValue;
 
 /** Sums up what the other screens have read. */
@@ -41,7 +42,8 @@ public final class OverviewViewModel extends ConnectedModel implements Screen {
     private final LastBackup lastBackup;
     private final IngestViewModel ingest;
     private final Consumer<Page> navigate;
-    private final Alerts alerts;
+    private final ObservableValue<Boolean> answering;
+    private final List<Alerts> alerts;
     private final TableAlerts tableAlerts;
 
     public OverviewViewModel(
@@ -51,7 +53,8 @@ public final class OverviewViewModel extends ConnectedModel implements Screen {
             LocksViewModel locks,
             BackupsViewModel backups,
             IngestViewModel ingest,
-            Alerts alerts,
+            ObservableValue<Boolean> answering,
+            List<Alerts> alerts,
             TableAlerts tableAlerts,
             ProtectionViewModel protection,
             Consumer<Page> navigate) {
@@ -64,15 +67,16 @@ public final class OverviewViewModel extends ConnectedModel implements Screen {
         this.ingest = ingest;
         lastBackup = new LastBackup(context, protection, backups, navigate);
         this.navigate = navigate;
+        this.answering = answering;
         this.alerts = alerts;
         this.tableAlerts = tableAlerts;
-        alerts.afterChange(this::refresh);
+        alerts.forEach(kind -> kind.afterChange(this::refresh));
     }
 
     @Override
     public void refresh() {
         // The reads start in this order, so what cannot wait comes first.
-        alerts.refresh();
+        alerts.forEach(Alerts::refresh);
         state.refresh();
         tableAlerts.refresh();
         protection.source.refresh();
@@ -82,15 +86,13 @@ public final class OverviewViewModel extends ConnectedModel implements Screen {
     }
 
     public ObservableValue<List<Alerts.Alert>> alerts() {
-        return alerts.all()
-                .orElse(List.of())
-                .flatMap(urgent -> protection
-                        .alerts()
-                        .flatMap(ofSchedules -> tableAlerts
-                                .all()
-                                .map(ofTables -> Stream.of(urgent, ofSchedules, ofTables)
-                                        .flatMap(List::stream)
-                                        .toList())));
+        var parts = new ArrayList<ObservableValue<List<Alerts.Alert>>>();
+        alerts.forEach(kind -> parts.add(kind.source().shown(answering)));
+        parts.add(protection.alerts());
+        tableAlerts.sources().forEach(source -> parts.add(source.shown(answering)));
+        return Bindings.createObjectBinding(
+                () -> parts.stream().flatMap(part -> part.getValue().stream()).toList(),
+                parts.toArray(Observable[]::new));
     }
 
     public String server() {
@@ -137,8 +139,12 @@ public final class OverviewViewModel extends ConnectedModel implements Screen {
 
     public ObservableValue<Finding> onState() {
         ObservableValue<Finding> meanwhile = Finding.of(state.list().reading(), read -> Finding.LOADING);
-        return meanwhile.flatMap(
-                unread -> state.list().listing().map(this::findingOn).orElse(unread));
+        ObservableValue<Finding> listed = state.list()
+                .checkFailure()
+                .map(failure -> Messages.of("overview.notChecked", failure.problem()))
+                .orElse(Messages.of("overview.beingChecked"))
+                .flatMap(whyUnchecked -> state.list().listing().map(all -> findingOn(all, whyUnchecked)));
+        return meanwhile.flatMap(listed::orElse);
     }
 
     public ObservableValue<Finding> onBackups() {
@@ -176,7 +182,7 @@ public final class OverviewViewModel extends ConnectedModel implements Screen {
                 title + "?", Messages.of("overview.sampleTableIsGone"), Messages.of("overview.dropIt"), start));
     }
 
-    private Finding findingOn(StateListing all) {
+    private Finding findingOn(StateListing all, String whyUnchecked) {
         long stalled = all.count(StateFlag.STALLED);
         String days =
                 Messages.count("noun.day", state.list().quietDaysProperty().get());
@@ -202,8 +208,9 @@ public final class OverviewViewModel extends ConnectedModel implements Screen {
         String age = Times.relative(all.latestWrite().orElseThrow(), clock().instant());
         return new Finding(
                 all.complete() ? count : Messages.of("overview.soFar", count),
-                Messages.of("overview.latestWasWritten", age, quiet).strip(),
-                stalled == 0 ? Level.FINE : Level.NOTABLE,
+                (all.checked() ? Messages.of("overview.latestWasWritten", age, quiet) : whyUnchecked + " " + quiet)
+                        .strip(),
+                stalled > 0 ? Level.NOTABLE : all.checked() ? Level.FINE : Level.UNKNOWN,
                 links);
     }
 

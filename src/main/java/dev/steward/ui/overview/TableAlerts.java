@@ -9,6 +9,7 @@ import dev.steward.activity.MaskedRows;
 import dev.steward.activity.Statement;
 import dev.steward.activity.TableMutation;
 import dev.steward.clickhouse.Session;
+import dev.steward.journal.Note;
 import dev.steward.meltano.StateTables;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -29,7 +30,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javafx.beans.value.ObservableValue;
 
 /** Failing mutations, broken parts, nearly full disks, and deleted rows that are still on disk. */
 public final class TableAlerts extends ConnectedModel {
@@ -48,11 +48,10 @@ public final class TableAlerts extends ConnectedModel {
         this.navigate = navigate;
     }
 
-    ObservableValue<List<Alert>> all() {
-        return alerts.orElse(List.of())
-                .flatMap(faults -> deleted.orElse(List.of())
-                        .map(others ->
-                                Stream.concat(faults.stream(), others.stream()).toList()));
+    List<AlertSource> sources() {
+        return List.of(
+                new AlertSource(alerts, Messages.of("tableAlerts.faultsUnread")),
+                new AlertSource(deleted, Messages.of("tableAlerts.deletedUnread")));
     }
 
     void refresh() {
@@ -62,7 +61,8 @@ public final class TableAlerts extends ConnectedModel {
             return Stream.of(
                             activity.disks().stream().filter(Disk::isNearlyFull).map(TableAlerts::alertOn),
                             few(byTable(activity.failingMutations(), TableMutation::table), this::alertOnMutations),
-                            few(byTable(activity.brokenParts(), DetachedPart::table), this::alertOnParts))
+                            few(byTable(activity.brokenParts(), DetachedPart::table), this::alertOnParts),
+                            alertsOnGaps(activity))
                     .flatMap(some -> some)
                     .toList();
         });
@@ -77,6 +77,15 @@ public final class TableAlerts extends ConnectedModel {
             }
             return few(open, rows -> alertOn(rows, session)).toList();
         });
+    }
+
+    /** A grant that the user lacks gets no alert, because that alert would never go away. */
+    private static Stream<Alert> alertsOnGaps(Activity activity) {
+        return activity.gaps().stream()
+                .filter(Note::isWarning)
+                .map(Note::text)
+                .filter(text -> !text.contains("this user needs SELECT"))
+                .map(text -> new Alert(text, List.of()));
     }
 
     private static Alert alertOn(Disk disk) {

@@ -32,6 +32,7 @@ import dev.steward.workbench.Connection;
 import dev.steward.workbench.Workbench;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
 /** Builds the screens of one connection, and hands each view model the features that it needs. */
@@ -96,7 +97,10 @@ public final class Workspace {
                 locks,
                 backups,
                 ingest,
-                new Alerts(reviews, Alerts.Kind.values()),
+                status.outage().isNull(),
+                Stream.of(Alerts.Kind.values())
+                        .map(kind -> new Alerts(reviews, kind))
+                        .toList(),
                 new TableAlerts(context, tables, shell::goTo),
                 protection,
                 shell::goTo);

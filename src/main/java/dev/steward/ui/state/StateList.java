@@ -46,10 +46,10 @@ public final class StateList extends ConnectedModel {
     StateList(ScreenContext context) {
         super(context);
         reading.onChange(current -> {
-            flag();
             readOn(current);
+            flag();
         });
-        faults.onChange(current -> flag());
+        faults.loadingProperty().addListener((property, old, loading) -> flag());
         quietDays.addListener((property, old, current) -> flag());
         listing.onChange(current -> arrange());
         filter.addListener((property, old, current) -> arrange());
@@ -150,12 +150,13 @@ public final class StateList extends ConnectedModel {
 
     private void flag() {
         Map<String, StateFlag> known = faults.get().orElse(Map.of());
+        boolean checked = faults.get().isPresent() && !faults.isLoading();
         int days = quietDays.get();
         List<StateRow> earlier = listing.get().map(StateListing::rows).orElse(List.of());
         reading.get()
                 .ifPresentOrElse(
-                        read -> listing.update(
-                                job -> StateListing.of(read.rows(), read.complete(), known, read.now(), days, earlier)),
+                        read -> listing.update(job -> StateListing.of(
+                                read.rows(), read.complete(), checked, known, read.now(), days, earlier)),
                         listing::clear);
     }
 

@@ -16,12 +16,14 @@ import java.util.Optional;
  * The states that have been read so far, summed up off the JavaFX thread.
  *
  * @param complete false for the first rows of a long list
+ * @param checked whether the JSON of all these states has been checked
  * @param needRepair the rows with a flag that is certain to harm their pipeline
  */
 public record StateListing(
         List<StateRow> rows,
         List<String> ids,
         boolean complete,
+        boolean checked,
         Map<StateFlag, Long> flagged,
         List<StateRow> needRepair,
         Optional<Instant> latestWrite) {
@@ -29,6 +31,7 @@ public record StateListing(
     static StateListing of(
             List<StateRow> read,
             boolean complete,
+            boolean checked,
             Map<String, StateFlag> faults,
             Instant now,
             int quietDays,
@@ -43,6 +46,7 @@ public record StateListing(
                 rows,
                 rows.stream().map(StateRow::stateId).toList(),
                 complete,
+                checked,
                 rows.stream().flatMap(row -> row.flags().stream()).collect(groupingBy(flag -> flag, counting())),
                 rows.stream().filter(StateRow::needsRepair).toList(),
                 rows.stream().map(row -> row.summary().updatedAt()).max(Comparator.naturalOrder()));

@@ -9,9 +9,11 @@ import dev.steward.failure.Remedy;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.profile.ConnectionSettings;
+import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Fx;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
+import dev.steward.testing.Waiting;
 import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
@@ -19,12 +21,15 @@ import dev.steward.ui.dialog.FileRequest;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.overview.Finding;
+import dev.steward.ui.overview.OverviewViewModel;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -33,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
+import javafx.beans.value.ObservableValue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -92,6 +98,49 @@ class WorkspaceTest implements Dialogs {
         Remedy ofTheWindow = Remedy.of("", Action.STEWARD_BACKUP, Action.NAME_STATE_TABLES);
         assertThat(second.offersFor(ofTheWindow)).isEmpty();
         assertThat(tasks.on(own, () -> {}).offersFor(ofTheWindow)).hasSize(2);
+    }
+
+    @Test
+    void theStateCardIsFineOnlyOnceTheStatesAreChecked() throws IOException {
+        StateTables tables = scratch.meltano();
+        scratch.state(tables, "prod:a", "{\"singer_state\": {\"bookmarks\": {\"users\": {\"id\": 7}}}}", null);
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.hold("isValidJSON(");
+            Workspace workspace = workspaceOn(proxy.settings(), tables);
+            ObservableValue<Finding> card = Fx.get(overviewOf(workspace)::onState);
+            Fx.run(workspace.screen(Page.STATE)::refresh);
+            Fx.waitUntil(() -> card.getValue().headline().equals("1 state"));
+            Finding.Level meanwhile = Fx.get(card::getValue).level();
+            proxy.release();
+            assertThat(meanwhile).isEqualTo(Finding.Level.UNKNOWN);
+            Fx.waitUntil(() -> card.getValue().level() == Finding.Level.FINE);
+
+            proxy.rewrite("isValidJSON(", "broken(");
+            Fx.run(workspace.screen(Page.STATE)::refresh);
+
+            Fx.waitUntil(() -> card.getValue().explanation().contains("could not be checked"));
+            assertThat(Fx.get(card::getValue).level()).isEqualTo(Finding.Level.UNKNOWN);
+        }
+    }
+
+    @Test
+    void aLostConnectionAddsNoAlerts() throws IOException {
+        Workspace workspace;
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            workspace = workspaceOn(proxy.settings(), scratch.meltano());
+        }
+        OverviewViewModel overview = overviewOf(workspace);
+
+        Fx.run(overview::refresh);
+
+        Fx.waitUntil(() -> !workspace.answering().getValue());
+        Waiting.eventually()
+                .during(Duration.ofMillis(500))
+                .until(() -> Fx.get(() -> overview.alerts().getValue().isEmpty()));
+    }
+
+    private static OverviewViewModel overviewOf(Workspace workspace) {
+        return (OverviewViewModel) workspace.screen(Page.OVERVIEW);
     }
 
     private Workspace workspaceOn(ConnectionSettings settings, StateTables tables) {
