@@ -3,7 +3,10 @@ package dev.steward.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.steward.archive.Repository;
 import dev.steward.backup.BackupItem;
+import dev.steward.backup.BackupRequest;
+import dev.steward.backup.Selection;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Server;
@@ -17,14 +20,18 @@ import dev.steward.testing.Samples;
 import dev.steward.testing.Waiting;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.backups.NewBackupViewModel;
+import dev.steward.ui.backups.RehearsalViewModel;
 import dev.steward.ui.backups.Repositories;
 import dev.steward.ui.backups.RepositoryContext;
 import dev.steward.ui.connect.ConnectContext;
+import dev.steward.ui.dialog.ReportViewModel;
+import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.restore.RestoreWizard;
 import dev.steward.ui.schedule.ScheduleContext;
 import dev.steward.ui.screen.ScreenContext;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -136,6 +143,35 @@ class BackupsViewModelTest extends ViewModelCase {
                 .extracting(
                         SavedRepositories.Named::name, named -> named.place().location())
                 .containsExactlyInAnyOrder(tuple("backups", other.place().location()), tuple(folder, folder));
+    }
+
+    @Test
+    void aCheckThatFindsDamageEndsAsFailedAndOpensItsReport() throws IOException {
+        String database = scratch.database();
+        scratch.runIn(database, "CREATE TABLE $db.a ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n");
+        Path folder = home.resolve("backups");
+        var chosen = new Selection(List.of(database), List.of(), false);
+        var request = new BackupRequest(Repository.inFolder(folder), "damaged", chosen, Selection.EVERYTHING, Set.of());
+        workbench.backups().make(scratch.server(), tables, request, Job.unwatched());
+        try (Stream<Path> files = Files.walk(folder)) {
+            Files.writeString(
+                    files.filter(file -> file.toString().endsWith(".native.zst"))
+                            .findFirst()
+                            .orElseThrow(),
+                    "damage");
+        }
+        Fx.run(() -> model.repositories().openPath(folder));
+        Fx.waitUntil(() -> model.contents().opening().get().isPresent());
+
+        Fx.run(model.contents()::verify);
+        dialog(ReportViewModel.class);
+        Fx.run(model.contents()::rehearse);
+        dialog(RehearsalViewModel.class);
+
+        assertThat(Fx.get(() -> jobs.listed().stream()
+                        .map(job -> job.statusProperty().get())
+                        .toList()))
+                .containsExactly(JobItem.Status.FAILED, JobItem.Status.FAILED);
     }
 
     private void backUpInto(String folder, String name) {

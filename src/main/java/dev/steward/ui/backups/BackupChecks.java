@@ -17,8 +17,11 @@ import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.ArrayList;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Verifies or rehearses a whole backup. Both open the backup again, so that every file is read from the storage. */
 record BackupChecks(
@@ -32,8 +35,8 @@ record BackupChecks(
         String name = source.name();
         Work<Verification> verifying = job -> log.verify(repository, repository.open(name, job), job);
         Consumer<Failure> failed = showing(Messages.of("backupChecks.backupDidNotPass", name));
-        context.jobs()
-                .start(Messages.of("backupChecks.verify", name), verifying, this::outcomeOf, this::report, failed);
+        Function<Verification, String> judging = result -> outcomeOf(result.requireSound());
+        start(Messages.of("backupChecks.verify", name), verifying, judging, this::report, failed);
     }
 
     void rehearse() {
@@ -44,13 +47,32 @@ record BackupChecks(
         };
         Consumer<Rehearsal> done = result -> open(new RehearsalViewModel(result), "backup rehearse");
         Consumer<Failure> failed = showing(Messages.of("backupChecks.backupWasNotRehearsed", name));
-        context.jobs().start(Messages.of("backupChecks.rehearse", name), rehearsing, Rehearsal::tally, done, failed);
+        Function<Rehearsal, String> judging = result -> {
+            result.failure().ifPresent(Failure::raise);
+            return result.tally();
+        };
+        start(Messages.of("backupChecks.rehearse", name), rehearsing, judging, done, failed);
+    }
+
+    /** {@code judging} words a good result and throws for a bad one, which fails the job. Both get their report. */
+    private <T> void start(
+            String title, Work<T> checking, Function<T, String> judging, Consumer<T> report, Consumer<Failure> failed) {
+        var found = new AtomicReference<Optional<T>>(Optional.empty());
+        Work<String> work = job -> {
+            T result = checking.run(job);
+            found.set(Optional.of(result));
+            return judging.apply(result);
+        };
+        context.jobs()
+                .start(
+                        title,
+                        work,
+                        outcome -> outcome,
+                        outcome -> found.get().ifPresent(report),
+                        failure -> found.get().ifPresentOrElse(report, () -> failed.accept(failure)));
     }
 
     private String outcomeOf(Verification result) {
-        if (!result.faults().isEmpty()) {
-            return Messages.count("noun.fault", result.faults().size()) + ".";
-        }
         return result.partial()
                 ? Messages.of("backupChecks.intactButPartial", source.name())
                 : Messages.of("backupChecks.completeAndWhole");
