@@ -13,6 +13,7 @@ import dev.steward.profile.Folders;
 import dev.steward.profile.LoginSecret;
 import dev.steward.profile.SecretRefused;
 import dev.steward.sandbox.Sandbox;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,10 +21,12 @@ import java.util.function.Consumer;
 /** Opens and tests connections, to the user's servers and to the sandbox. */
 public final class Connections {
     private final Sandbox sandbox;
+    private final Profiles profiles;
     private final Map<String, String> environment;
 
-    Connections(Sandbox sandbox, Map<String, String> environment) {
+    Connections(Sandbox sandbox, Profiles profiles, Map<String, String> environment) {
         this.sandbox = sandbox;
+        this.profiles = profiles;
         this.environment = environment;
     }
 
@@ -62,12 +65,21 @@ public final class Connections {
     }
 
     /**
-     * Fills in the secrets. Only a saved profile gets those from the environment, so they never go to a host that was
-     * just typed.
+     * Fills in the secrets. One from the environment goes only to the host, user or key that the profile was saved with,
+     * so it never goes to a host that was just typed.
      */
     public Destination.Remote unlock(Destination destination, Job job) {
         Destination.Remote remote = resolve(destination, job);
-        return remote.unlocked(remote.name().isEmpty() ? Map.of() : environment, job);
+        var allowed = new HashMap<String, String>();
+        Optional<Destination.Remote> saved = remote.name().isEmpty() ? Optional.empty() : profiles.find(remote.name());
+        saved.ifPresent(profile -> {
+            for (LoginSecret secret : LoginSecret.values()) {
+                if (secret.purposeIn(profile.settings()).equals(secret.purposeIn(remote.settings()))) {
+                    allowed.put(secret.variable(), environment.getOrDefault(secret.variable(), ""));
+                }
+            }
+        });
+        return remote.unlocked(allowed, job);
     }
 
     /** The sandbox has an address only while it runs, so this opens it. */

@@ -14,7 +14,7 @@ record UnattendedConnections(Profiles profiles, Sandbox sandbox) implements RunA
 
     @Override
     public RunAccess.Connected connect(String profile, RunSecrets secrets, Job job) {
-        var connections = new Connections(sandbox, secrets.environment());
+        var connections = new Connections(sandbox, profiles, secrets.environment());
         if (profile.isEmpty()) {
             return connect(connections, Destination.SANDBOX, job);
         }

@@ -49,7 +49,7 @@ public record Workbench(
         Map<String, String> environment,
         Clock clock) {
     public Connections connections() {
-        return new Connections(sandbox, environment);
+        return new Connections(sandbox, profiles, environment);
     }
 
     public ScheduleRunner scheduleRunner() {
