@@ -19,13 +19,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mutations those that have not finished, newest first
  * @param gaps what could not be read; a warning if the server has it
+ * @param faults the gaps that neither a missing grant nor a missing table explains
  */
 public record Activity(
         List<TableMutation> mutations,
         List<DetachedPart> detachedParts,
         List<MaskedRows> masked,
         List<Disk> disks,
-        List<Note> gaps) {
+        List<Note> gaps,
+        List<String> faults) {
     /** With no table, it reads all tables. A materialized view stands for its inner table. */
     public static Activity of(@Nullable TableName table, Session session) {
         TableName holder = table == null
@@ -37,7 +39,8 @@ public record Activity(
                 system.read("Detached parts", "detached_parts", () -> DetachedPart.all(holder, session)),
                 system.read("Deleted rows that are still on disk", "parts", () -> MaskedRows.all(holder, session)),
                 system.read("Disks", "disks", () -> Disk.all(session)),
-                system.gaps());
+                system.gaps(),
+                system.faults());
     }
 
     /** All tables. Meltano deletes locks and old states all the time, so its deleted rows are left out. */
@@ -49,7 +52,7 @@ public record Activity(
         List<MaskedRows> others = masked.stream()
                 .filter(rows -> !List.of(meltano.states(), meltano.locks()).contains(rows.table()))
                 .toList();
-        return new Activity(mutations, detachedParts, others, disks, gaps);
+        return new Activity(mutations, detachedParts, others, disks, gaps, faults);
     }
 
     /** The live table that stores the rows: the table itself, or the inner table of a materialized view. */

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads system tables, and collects a note for each that cannot be read. */
 final class SystemTables {
     private final List<Note> notes = new ArrayList<>();
+    private final List<String> faults = new ArrayList<>();
 
     /** @param what is not shown if the reading fails, as the subject of a sentence in the plural */
     <T> List<T> read(String what, String systemTable, Supplier<List<T>> reading) {
@@ -23,14 +24,16 @@ final class SystemTables {
                 throw failure;
             }
             String start = what + " are not shown, because ";
-            add(
-                    switch (failure.kind()) {
-                        case MISSING_GRANT ->
-                            Note.warning(start + "this user needs SELECT ON system." + systemTable + ".");
-                        case UNKNOWN_TABLE -> Note.info(start + "this server has no system." + systemTable + ".");
-                        default ->
-                            Note.warning(start + "system." + systemTable + " cannot be read. " + failure.problem());
-                    });
+            switch (failure.kind()) {
+                case MISSING_GRANT ->
+                    add(Note.warning(start + "this user needs SELECT ON system." + systemTable + "."));
+                case UNKNOWN_TABLE -> add(Note.info(start + "this server has no system." + systemTable + "."));
+                default -> {
+                    String fault = start + "system." + systemTable + " cannot be read. " + failure.problem();
+                    faults.add(fault);
+                    add(Note.warning(fault));
+                }
+            }
             return List.of();
         }
     }
@@ -41,6 +44,11 @@ final class SystemTables {
 
     List<Note> gaps() {
         return List.copyOf(notes);
+    }
+
+    /** The gaps that neither a missing grant nor a missing table explains. */
+    List<String> faults() {
+        return List.copyOf(faults);
     }
 
     /** A condition on the columns {@code database} and {@code table}. With no table, it selects all tables of the user's. */

@@ -36,6 +36,7 @@ class ServerWindowTest extends WindowCase {
             see("Steward could not look for dropped tables.");
             see("Mutations are not shown");
             see("The states could not be checked.");
+            see("Not known");
             screenshot("overview-unchecked");
 
             proxy.rewrite("toInt64(table_dropped_time)", "toInt64(table_dropped_time)");

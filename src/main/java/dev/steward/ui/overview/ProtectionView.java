@@ -59,10 +59,8 @@ final class ProtectionView extends View<ProtectionViewModel> {
         NotGranted.because(model.denial(Feature.BACK_UP), backUpThese);
         onAction(showUnprotected, model.showUnprotected);
 
-        Observe.forLifeOf(chart, model.days(), days -> {
-            chart.show(days);
-            monthTally.setText(MonthChart.tallyOf(days));
-        });
+        Observe.forLifeOf(chart, model.days(), chart::show);
+        monthTally.textProperty().bind(model.monthTally());
         Visibility.text(nextRun, model.nextRun());
     }
 

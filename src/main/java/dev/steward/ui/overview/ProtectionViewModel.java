@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -99,6 +100,13 @@ public final class ProtectionViewModel extends ConnectedModel {
 
     ObservableValue<List<Concern>> concerns() {
         return following(() -> source.listing().get().map(this::concernsOf).orElse(List.of()));
+    }
+
+    /** Until the repositories have been read, an empty chart does not mean that there is no backup. */
+    ObservableValue<String> monthTally() {
+        ObservableValue<String> tally = days().map(MonthChart::tallyOf);
+        var unknown = new SimpleStringProperty(Messages.of("finding.notKnown"));
+        return source.listing().loaded().flatMap(loaded -> loaded ? tally : unknown);
     }
 
     ObservableValue<List<BackupDay>> days() {

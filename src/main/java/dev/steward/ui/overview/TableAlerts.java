@@ -9,7 +9,6 @@ import dev.steward.activity.MaskedRows;
 import dev.steward.activity.Statement;
 import dev.steward.activity.TableMutation;
 import dev.steward.clickhouse.Session;
-import dev.steward.journal.Note;
 import dev.steward.meltano.StateTables;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -62,7 +61,8 @@ public final class TableAlerts extends ConnectedModel {
                             activity.disks().stream().filter(Disk::isNearlyFull).map(TableAlerts::alertOn),
                             few(byTable(activity.failingMutations(), TableMutation::table), this::alertOnMutations),
                             few(byTable(activity.brokenParts(), DetachedPart::table), this::alertOnParts),
-                            alertsOnGaps(activity))
+                            // An alert on a missing grant would never go away.
+                            activity.faults().stream().map(fault -> new Alert(fault, List.of())))
                     .flatMap(some -> some)
                     .toList();
         });
@@ -77,15 +77,6 @@ public final class TableAlerts extends ConnectedModel {
             }
             return few(open, rows -> alertOn(rows, session)).toList();
         });
-    }
-
-    /** A grant that the user lacks gets no alert, because that alert would never go away. */
-    private static Stream<Alert> alertsOnGaps(Activity activity) {
-        return activity.gaps().stream()
-                .filter(Note::isWarning)
-                .map(Note::text)
-                .filter(text -> !text.contains("this user needs SELECT"))
-                .map(text -> new Alert(text, List.of()));
     }
 
     private static Alert alertOn(Disk disk) {

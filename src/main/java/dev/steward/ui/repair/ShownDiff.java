@@ -17,7 +17,6 @@ import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 
 /** A comparison as the dialog shows it. It has only the partitions that differ. */
 public record ShownDiff(
@@ -58,8 +57,7 @@ public record ShownDiff(
             Statements known = Statements.of(diff.request().table(), session);
             List<String> deletes = known.all().stream()
                     .filter(Statement::masksRows)
-                    .map(delete -> Words.listed(
-                            Times.exact(delete.startedAt()), delete.user(), StringUtils.abbreviate(delete.text(), 160)))
+                    .map(delete -> Words.listed(Times.exact(delete.startedAt()), delete.user(), delete.summary()))
                     .toList();
             return deletes.isEmpty()
                     ? known.gaps()
