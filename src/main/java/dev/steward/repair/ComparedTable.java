@@ -18,6 +18,7 @@ import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import dev.steward.table.FoundTable;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -155,14 +156,38 @@ record ComparedTable(
         return Sql.of("toUInt8(?)", Sql.foreign(replacingArgument(1).orElse("0")));
     }
 
-    /** The server computes these again, because their inputs change. */
+    /** The server computes these again, because their inputs change. It cannot do that if an input was EPHEMERAL. */
     List<String> materializedFromCompared() {
-        Predicate<ParsedDefinition.Column> follows =
-                column -> Tokenizer.significant(column.text()).stream().anyMatch(token -> token.is("MATERIALIZED"))
-                        && !Collections.disjoint(namesIn(List.of(column.expression())), compared);
+        Set<String> lost = ephemeralNames();
+        Predicate<ParsedDefinition.Column> follows = column -> {
+            Set<String> inputs = namesIn(List.of(column.expression()));
+            return has(column, "MATERIALIZED")
+                    && !Collections.disjoint(inputs, compared)
+                    && Collections.disjoint(inputs, lost);
+        };
         return Rows.columnsWhere(definition(), follows).stream()
                 .filter(name -> !compared.contains(name))
                 .toList();
+    }
+
+    /** The EPHEMERAL columns, and the ALIAS columns that read one. An expression may spell n.a as two names. */
+    private Set<String> ephemeralNames() {
+        var names = new HashSet<String>();
+        Predicate<ParsedDefinition.Column> isLost = column -> !column.stored()
+                && (has(column, "EPHEMERAL") || !Collections.disjoint(namesIn(List.of(column.text())), names));
+        int known;
+        do {
+            known = names.size();
+            for (String name : Rows.columnsWhere(definition(), isLost)) {
+                names.add(name);
+                names.add(name.split("\\.", -1)[0]);
+            }
+        } while (names.size() > known);
+        return names;
+    }
+
+    private static boolean has(ParsedDefinition.Column column, String keyword) {
+        return Tokenizer.significant(column.text()).stream().anyMatch(token -> token.is(keyword));
     }
 
     private Optional<String> replacingArgument(int index) {

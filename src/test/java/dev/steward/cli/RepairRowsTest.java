@@ -105,6 +105,25 @@ class RepairRowsTest extends RepairCase {
                 .isEqualTo("[(1,2,3,'kept'),(2,-1,0,'kept')]");
     }
 
+    @ParameterizedTest
+    @CsvSource({"--column=a", "--changed"})
+    void aColumnThatIsComputedFromAnEphemeralOneKeepsItsValues(String option) {
+        run(
+                "CREATE TABLE $db.t (id UInt8, a UInt8, raw String EPHEMERAL, m String MATERIALIZED concat(raw, toString(a)), follows String MATERIALIZED concat(m, toString(a))) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t (id, a, raw) VALUES (1, 1, 'r')");
+        backUp();
+        run(
+                "TRUNCATE TABLE $db.t",
+                "ALTER TABLE $db.t ADD COLUMN same String ALIAS raw, ADD COLUMN later String MATERIALIZED concat(raw, toString(a))",
+                "ALTER TABLE $db.t ADD COLUMN indirect String MATERIALIZED concat(same, toString(a))",
+                "INSERT INTO $db.t (id, a, raw) VALUES (1, 0, 'r')");
+
+        rows("repair", option).exits(0);
+
+        assertThat(value("SELECT (a, m, follows, later, indirect) FROM $db.t"))
+                .isEqualTo(option.equals("--changed") ? "(1,'r1','r11','r0','r0')" : "(1,'r0','r01','r0','r0')");
+    }
+
     @Test
     void aKeyThatIsNotUniqueCountsEqualRowsAndAsksWhereItCannotTell() {
         run(
@@ -449,7 +468,7 @@ class RepairRowsTest extends RepairCase {
         }
     }
 
-    private Result repairAfter(Runnable meanwhile) throws IOException {
+    private Result repairAfter(Runnable meanwhile, String... options) throws IOException {
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
             var once = new AtomicBoolean();
             proxy.before("CREATE DATABASE IF NOT EXISTS", () -> {
@@ -457,7 +476,7 @@ class RepairRowsTest extends RepairCase {
                     meanwhile.run();
                 }
             });
-            return through(proxy.settings(), argumentsOf("repair"));
+            return through(proxy.settings(), argumentsOf("repair", options));
         }
     }
 
