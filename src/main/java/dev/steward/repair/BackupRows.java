@@ -29,6 +29,7 @@ import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Instant;
@@ -90,7 +91,9 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
         boolean partial =
                 backup.savedRowsOf(name).filter(SavedRows::areKnownToBePartial).isPresent();
         // Parts prove nothing about another table, or about a backup that lacks some of their rows.
-        Instant savedBy = isOf(table) && !partial ? backup.info().endedAt() : null;
+        Instant savedBy = isOf(table) && !partial && hasTheDefaultsOf(table)
+                ? backup.info().endedAt()
+                : null;
         Map<String, Partition> byId = live.stream().collect(toMap(Partition::id, partition -> partition));
         boolean fingerprinted = source.hashed().equals(Rows.storedColumns(definition()))
                 && table.match().retyped().isEmpty()
@@ -146,6 +149,17 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
         Instant since = requireNonNullElseGet(backup.info().startedAt(), server::now);
         withoutInserts.addAll(DroppedPartitions.among(gone, table.holder().name(), since, server));
         return new PartitionHistory(withoutDeletes, withoutInserts);
+    }
+
+    /** A part that lacks a column is read with the column's current default, which may use an ALIAS. */
+    private boolean hasTheDefaultsOf(ComparedTable table) {
+        Map<String, ParsedDefinition.Column> then = Rows.columnsOf(definition());
+        return Rows.columnsOf(table.holder().definition()).entrySet().stream().allMatch(column -> {
+            ParsedDefinition.Column now = column.getValue();
+            ParsedDefinition.Column old =
+                    then.get(table.match().earlierNames().getOrDefault(column.getKey(), column.getKey()));
+            return old == null || (now.stored() ? now.expression().equals(old.expression()) : now.equals(old));
+        });
     }
 
     private boolean isOf(ComparedTable table) {

@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CompareRowsTest extends RepairCase {
     @Test
@@ -101,6 +103,21 @@ class CompareRowsTest extends RepairCase {
 
         assertThat(value("SELECT (count(), anyIf((total, remark, extra), id = 7)) FROM $db.t"))
                 .isEqualTo("(3000,(14,'n7',8))");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"String DEFAULT 'USD'", "REMOVE DEFAULT"})
+    void anotherDefaultChangesTheRowsOfPartsThatLackTheColumn(String change) {
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree ORDER BY id AS SELECT number AS id FROM numbers(100)",
+                "ALTER TABLE $db.t ADD COLUMN cur String DEFAULT 'EUR'");
+        backUp();
+        run("ALTER TABLE $db.t MODIFY COLUMN cur " + change);
+
+        assertThat(compare()).isEqualTo("changed=100");
+        rows("repair", "--column", "cur").exits(0);
+
+        assertThat(value("SELECT countIf(cur = 'EUR') FROM $db.t")).isEqualTo("100");
     }
 
     @Test
