@@ -1,5 +1,8 @@
 package dev.steward.repair;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
 import dev.steward.failure.Action;
@@ -12,6 +15,7 @@ import dev.steward.restore.step.WorkTables;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartList;
 import dev.steward.rows.RowCheck;
+import dev.steward.rows.RowChecksum;
 import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
@@ -21,6 +25,7 @@ import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.SwapNames;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 
@@ -158,10 +163,13 @@ record StageRepair(
                 Rows.storedColumns(table().holder().definition()),
                 session,
                 outgoing);
-        var rest = new RowDifference(work.snapshot(), definition, List.of(), List.of(outgoing), session);
-        Sql hash = RowDifference.hashOf(definition);
+        // A default such as now() gives another value at each read of a part that lacks its column.
+        List<String> computed = Rows.computedOnReading(work.snapshot(), definition, session);
+        var rest = new RowDifference(work.snapshot(), definition, List.of(), List.of(outgoing), computed, session);
+        Sql hash = RowDifference.hashOf(definition, computed);
         Sql winning = Sql.of("? FINAL", work.snapshot());
         if (!rest.hasAllOfTheOthers()
+                || computed.stream().anyMatch(column -> hasOtherStoredValue(column, hash, outgoing, session))
                 || (table().isReplacing()
                         && countShared(winning, hash, outgoing, table().readingFinal(session)) != rows)) {
             throw stale();
@@ -170,6 +178,35 @@ record StageRepair(
         rest.copyInto(staged, table().columns());
         RowCheck.requireWritten(staged, rest.surplus(), Rows.count(staged, session) - before);
         WorkTables.drop(List.of(outgoing), session);
+    }
+
+    /** The hash leaves this column out, but a value that a part does store must still be the one that the comparison saw. */
+    private boolean hasOtherStoredValue(String column, Sql hash, TableName outgoing, Session session) {
+        TableName snapshot = work.snapshot();
+        Optional<List<String>> parts = ServerFailure.unlessDenied(() -> session.strings(Sql.of(
+                "SELECT name FROM system.parts_columns WHERE database = ? AND table = ? AND column = ? AND active",
+                snapshot.database(),
+                snapshot.table(),
+                column)));
+        if (parts.filter(List::isEmpty).isPresent()) {
+            return false;
+        }
+        Sql isStored = parts.map(names -> Sql.of("_part IN ?", names)).orElse(Sql.of("1"));
+        String type = requireNonNull(Rows.storedTypes(table().definition()).get(column));
+        Sql withValue = Sql.of("sipHash128(?, ?)", hash, RowChecksum.identityOf(column, type));
+        // In a WHERE clause, the condition on the parts would hide rows from FINAL.
+        Sql query = Sql.of(
+                "SELECT toInt64(countIf(? AND ? IN (SELECT ? FROM ?) AND ? NOT IN (SELECT ? FROM ?))) FROM ??",
+                isStored,
+                hash,
+                hash,
+                outgoing,
+                withValue,
+                withValue,
+                outgoing,
+                snapshot,
+                table().finalIfMerged());
+        return LosslessSettings.reading(table().readingFinal(session)).number(query) > 0;
     }
 
     private Sql missingRows() {

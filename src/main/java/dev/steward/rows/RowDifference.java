@@ -40,13 +40,25 @@ public final class RowDifference {
      */
     public RowDifference(
             TableName table, Definition definition, List<String> partitions, List<TableName> others, Session session) {
+        this(table, definition, partitions, others, List.of(), session);
+    }
+
+    /** Rows that differ only in the ignored columns count as equal. */
+    public RowDifference(
+            TableName table,
+            Definition definition,
+            List<String> partitions,
+            List<TableName> others,
+            List<String> ignored,
+            Session session) {
         this.session = sessionFor(session);
         columns = Sql.names(Rows.storedColumns(definition));
         orderMatters = Rows.areMerged(definition);
         boolean inParts = TableEngine.of(definition).isMergeTree();
         Stream<String> unstable =
                 others.stream().flatMap(other -> Rows.computedOnReading(other, definition, session).stream());
-        hash = hashOf(definition, inParts ? unstable.toList() : List.of());
+        hash = hashOf(
+                definition, inParts ? Stream.concat(ignored.stream(), unstable).toList() : ignored);
         if (!inParts) {
             add(new Sides(
                     Optional.of(Sql.of("?", table)),
@@ -175,7 +187,7 @@ public final class RowDifference {
         return hashOf(definition, List.of());
     }
 
-    private static Sql hashOf(Definition definition, List<String> excluded) {
+    public static Sql hashOf(Definition definition, List<String> excluded) {
         Map<String, String> types = Rows.storedTypes(definition);
         excluded.forEach(types::remove);
         var values = new ArrayList<>(List.of(Sql.of("0")));

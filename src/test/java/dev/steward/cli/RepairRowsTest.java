@@ -242,6 +242,41 @@ class RepairRowsTest extends RepairCase {
                 .isEqualTo("[(1,'new'),(2,'old'),(3,'new')]");
     }
 
+    @ParameterizedTest
+    @CsvSource({"MergeTree, --changed", "ReplacingMergeTree(version), --column=v"})
+    void aDefaultThatDiffersAtEachReadStopsNeitherARepairNorItsUndo(String engine, String option) {
+        run(
+                "CREATE TABLE $db.t (id UInt8, v UInt8, version UInt8) ENGINE = " + engine
+                        + " ORDER BY id SETTINGS min_bytes_for_wide_part = 0",
+                "INSERT INTO $db.t SELECT number, 1, 1 FROM numbers(100)");
+        backUp();
+        run(
+                "ALTER TABLE $db.t UPDATE v = 0 WHERE id < 10",
+                "ALTER TABLE $db.t ADD COLUMN uid UUID DEFAULT generateUUIDv4()",
+                "INSERT INTO $db.t VALUES (200, 1, 1, '00000000-0000-0000-0000-000000000007')");
+        String state = "SELECT (count(), sum(v), countIf(uid = '00000000-0000-0000-0000-000000000007')) FROM $db.t";
+
+        rows("repair", option).exits(0);
+        assertThat(value(state)).isEqualTo("(101,101,1)");
+
+        connected("undo", "--yes").exits(0);
+        assertThat(value(state)).isEqualTo("(101,91,1)");
+    }
+
+    @Test
+    void aWriteAfterTheComparisonIsNoticedInAColumnThatSomePartsLack() throws IOException {
+        run(
+                "CREATE TABLE $db.t (id UInt8, v UInt8) ENGINE = MergeTree PARTITION BY id ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 1), (2, 1)");
+        backUp();
+        run("ALTER TABLE $db.t UPDATE v = 0 WHERE 1", "ALTER TABLE $db.t ADD COLUMN note String DEFAULT 'old'");
+
+        Result repair = repairAfter(() -> run("ALTER TABLE $db.t UPDATE note = 'new' WHERE id = 1"), "--changed");
+
+        assertThat(repair.exits(3).err()).contains("have been written since");
+        assertThat(value("SELECT arraySort(groupArray((v, note))) FROM $db.t")).isEqualTo("[(0,'new'),(0,'old')]");
+    }
+
     @Test
     void rowsThatSomebodyElsePutBackMeanwhileAreNotDoubled() throws IOException {
         run(ORDERS, FILL);
