@@ -13,6 +13,7 @@ import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.storage.LocalFiles;
 import dev.steward.text.Csv;
+import dev.steward.text.Utf8;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -83,22 +84,23 @@ public final class RowSamples {
                 differing.name());
         LocalFiles.write(file, out -> {
             var csv = new PrintStream(new BufferedOutputStream(out), false, UTF_8);
-            csv.print(Csv.line(
-                    Stream.concat(Stream.of("difference", "side"), columns.stream())
-                            .toList(),
-                    ','));
+            csv.print(csvLine(Stream.concat(Stream.of("difference", "side"), columns.stream())));
             local.apply(job).list(query, row -> {
                 Stream<String> kind = Stream.of(
                         row.string("steward_verdict").toLowerCase(Locale.ROOT),
                         row.number("steward_earlier") > 0 ? "backup" : "live");
-                csv.print(Csv.line(
-                        Stream.concat(kind, textOf(row).values.stream()).toList(), ','));
+                csv.print(csvLine(Stream.concat(kind, textOf(row).values.stream())));
                 return true;
             });
             if (csv.checkError()) {
                 throw new IOException("The disk may be full.");
             }
         });
+    }
+
+    /** Bytes that are no text, such as those of a hash, are written as a filter would spell them. */
+    private static String csvLine(Stream<String> values) {
+        return Csv.line(values.map(value -> Utf8.escaped(value, "\n\r\t")).toList(), ',');
     }
 
     /** The hashes are of the whole values, which the texts may not be. */

@@ -121,6 +121,20 @@ class CompareRowsTest extends RepairCase {
     }
 
     @Test
+    void bytesThatAreNoTextAreEscapedInTheCsv() throws IOException {
+        run(
+                "CREATE TABLE $db.t (id UInt8, hash FixedString(2)) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, unhex('FFFE'))");
+        backUp();
+        run("TRUNCATE TABLE $db.t");
+        Path csv = home.resolve("differences.csv");
+
+        rows("compare", "--csv", csv.toString()).exits(0);
+
+        assertThat(Files.readAllLines(csv)).contains("missing,backup,1,\\xff\\xfe");
+    }
+
+    @Test
     void aUserWhoSeesOnlySomeRowsGetsNoComparison() {
         database = "steward_filtered";
         table = database + ".t";
