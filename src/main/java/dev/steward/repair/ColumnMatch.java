@@ -2,11 +2,11 @@ package dev.steward.repair;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.rows.ColumnCommand;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
 import dev.steward.table.FoundTable;
 import java.time.Instant;
@@ -96,17 +96,16 @@ public record ColumnMatch(
         Sql query = Sql.of(
                 "SELECT command FROM system.mutations WHERE database = ? AND table = ? AND create_time >= ? AND command LIKE '% COLUMN %' ORDER BY create_time, length(mutation_id), mutation_id",
                 table.database(), table.table(), since.truncatedTo(ChronoUnit.SECONDS));
-        for (String text :
-                ServerFailure.unlessDenied(() -> session.strings(query)).orElse(List.of())) {
-            List<String> words = Tokenizer.significant(text).stream()
-                    .filter(token -> token.isName() && !token.text().matches("IF|EXISTS"))
-                    .map(Token::value)
-                    .toList();
+        List<ColumnCommand> commands =
+                ServerFailure.unlessDenied(() -> session.strings(query)).orElse(List.of()).stream()
+                        .flatMap(text -> ColumnCommand.parse(text).stream())
+                        .toList();
+        for (ColumnCommand command : commands) {
             // A backup's time is not exact. If it has the new name already, the rename came before it.
-            if (words.size() == 5 && words.get(0).equals("RENAME") && !names.containsKey(words.get(4))) {
-                Optional.ofNullable(names.remove(words.get(2))).ifPresent(old -> names.put(words.get(4), old));
-            } else if (words.size() == 3 && words.get(0).equals("DROP")) {
-                names.remove(words.get(2));
+            if (command.verb().equals("RENAME") && !names.containsKey(command.newName())) {
+                Optional.ofNullable(names.remove(command.column())).ifPresent(old -> names.put(command.newName(), old));
+            } else if (command.verb().equals("DROP")) {
+                names.remove(command.column());
             }
         }
         names.entrySet().removeIf(column -> column.getKey().equals(column.getValue()));

@@ -4,16 +4,22 @@ import dev.steward.sql.TokenSequence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** A command of a mutation that names one column, such as {@code DROP COLUMN note}. Only a rename has a new name. */
 public record ColumnCommand(String verb, String column, String newName) {
 
     public static List<ColumnCommand> among(List<PendingMutation> pending) {
         return pending.stream()
-                .map(mutation -> new TokenSequence(mutation.command()))
-                .filter(command -> command.spells(1, "COLUMN"))
-                .map(ColumnCommand::of)
+                .flatMap(mutation -> parse(mutation.command()).stream())
                 .toList();
+    }
+
+    /** Takes a command as {@code system.mutations} shows it, which newer servers do in brackets. Empty if it is of another kind. */
+    public static Optional<ColumnCommand> parse(String text) {
+        var whole = new TokenSequence(text);
+        var command = whole.get(0).is("(") ? new TokenSequence(whole.text(1, whole.size() - 1)) : whole;
+        return command.spells(1, "COLUMN") ? Optional.of(of(command)) : Optional.empty();
     }
 
     /** Whether this is its column, or a member of it. */

@@ -193,6 +193,24 @@ class RepairRowsTest extends RepairCase {
                 .isEqualTo("[(1,100,0),(2,200,0)]");
     }
 
+    @ParameterizedTest
+    @CsvSource({"n.c", "n.b"})
+    void valuesFollowTheRenameOfANestedMember(String name) {
+        run(
+                "CREATE TABLE $db.t (id UInt8, n Nested(a UInt8, b UInt8)) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, [1], [10]), (2, [2], [20])");
+        backUp();
+        run(
+                "ALTER TABLE $db.t DROP COLUMN n.b",
+                "ALTER TABLE $db.t RENAME COLUMN n.a TO " + name,
+                "ALTER TABLE $db.t DELETE WHERE id = 1");
+
+        rows("repair").exits(0);
+
+        assertThat(value("SELECT arraySort(groupArray(" + name + ")) FROM $db.t"))
+                .isEqualTo("[[1],[2]]");
+    }
+
     @Test
     void aRolledUpRowThatWasDeletedIsMissing() {
         run(
