@@ -25,7 +25,7 @@ public final class References {
     private final ReferenceFinder finder;
     private final List<Reference> found;
 
-    /** A dictionary's queries, by the index of the string token that holds each. */
+    /** A dictionary's queries and its condition, by the index of the string token that holds each. */
     private final Map<Integer, References> queries = new HashMap<>();
 
     /** A name that only looks like a reference counts if {@code exists} knows it. */
@@ -38,16 +38,13 @@ public final class References {
                 .filter(reference ->
                         reference.strength() != Reference.Strength.GUESS || exists.test(reference.target()))
                 .collect(toCollection(ArrayList::new));
-        boolean localSource =
-                IntStream.range(0, tokens.size()).anyMatch(at -> tokens.spells(at, "SOURCE", "(", "CLICKHOUSE"))
-                        && IntStream.range(0, tokens.size())
-                                .noneMatch(at -> tokens.get(at).is("HOST")
-                                        && !tokens.get(at + 1).value().matches("localhost|127\\.0\\.0\\.1|::1"));
+        TokenSequence.Span source = localSourceIn(tokens);
         for (int at = 0; at < tokens.size(); at++) {
             Token token = tokens.get(at);
-            if (localSource
+            if (at > source.from()
+                    && at < source.to()
                     && token.isString()
-                    && (tokens.get(at - 1).is("QUERY") || tokens.get(at - 1).is("INVALIDATE_QUERY"))) {
+                    && tokens.get(at - 1).isAny("QUERY", "INVALIDATE_QUERY", "WHERE")) {
                 queries.put(at, new References(owner, definition.withBody(token.value()), exists));
             } else if (owner.group() == ObjectId.Group.WORKLOAD
                     ? token.isName()
@@ -96,6 +93,18 @@ public final class References {
             }
         });
         return definition.withBody(tokens.with(replacements));
+    }
+
+    /** The SOURCE of a dictionary that reads from this server. The span is empty for any other definition. */
+    private static TokenSequence.Span localSourceIn(TokenSequence tokens) {
+        return IntStream.range(0, tokens.size())
+                .filter(at -> tokens.spells(at, "SOURCE", "(", "CLICKHOUSE"))
+                .mapToObj(at -> new TokenSequence.Span(at, tokens.skip(at + 1)))
+                .filter(source -> IntStream.range(source.from(), source.to())
+                        .noneMatch(at -> tokens.get(at).is("HOST")
+                                && !tokens.get(at + 1).value().matches("localhost|127\\.0\\.0\\.1|::1")))
+                .findFirst()
+                .orElse(new TokenSequence.Span(0, 0));
     }
 
     private SortedSet<ObjectId> targets(Predicate<Reference.Strength> wanted) {

@@ -31,7 +31,10 @@ class ReferencesTest {
             "TABLE _ (d UInt8) ENGINE = MySQL('h', 'd', 't', 'u', 'p')",
             "DICTIONARY _ (d UInt8) SOURCE(CLICKHOUSE(USER 'd' DB '$' TABLE 't'))",
             "DICTIONARY _ (d UInt8) SOURCE(CLICKHOUSE(QUERY 'SELECT d.t FROM @.t'))",
-            "DICTIONARY _ (d UInt8) SOURCE(CLICKHOUSE(HOST 'far' DB 'd' TABLE 't'))");
+            "DICTIONARY _ (d UInt8) SOURCE(CLICKHOUSE(HOST 'far' DB 'd' TABLE 't'))",
+            "DICTIONARY _ (d UInt8) SOURCE(CLICKHOUSE(DB '$' TABLE 't' WHERE 'd.t IN (SELECT d FROM @.t)' INVALIDATE_QUERY 'SELECT max(d) FROM @.t'))",
+            "DICTIONARY _ (host String) PRIMARY KEY host SOURCE(CLICKHOUSE(DB '$' TABLE 't' WHERE 'host IN @.t'))",
+            "DICTIONARY _ (d UInt8) SOURCE(CLICKHOUSE(HOST 'far' DB 'd' TABLE 't' WHERE 'd IN (SELECT d FROM d.t)'))");
 
     static List<String> statements() {
         return STATEMENTS;
