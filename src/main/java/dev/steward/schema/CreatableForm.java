@@ -70,7 +70,7 @@ public final class CreatableForm {
     /** Adds EMPTY, because the view would otherwise append a batch as soon as it is created. */
     private static Definition waitingForSchedule(Definition view) {
         var tokens = new TokenSequence(view.body());
-        int at = tokens.find(AFTER_EMPTY, 0, tokens.size());
+        int at = Keywords.find(tokens, AFTER_EMPTY, 0, tokens.size());
         return tokens.get(at - 1).is("EMPTY")
                 ? view
                 : view.withBody(tokens.with(Map.of(new TokenSequence.Span(at, at), "\nEMPTY")));

@@ -6,6 +6,7 @@ import dev.steward.sql.Quote;
 import dev.steward.sql.TokenSequence;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads and changes a view's definer, the user with whose grants the view runs. */
@@ -34,9 +35,9 @@ public final class Definers {
     }
 
     private static Optional<Integer> find(TokenSequence tokens, String... words) {
-        return Stream.iterate(
-                        0, at -> at < tokens.size() && !tokens.get(at).text().equals("AS"), tokens::skip)
-                .filter(at -> tokens.spells(at, words))
+        int query = Keywords.find(tokens, Set.of("AS"), 0, tokens.size());
+        return Stream.iterate(0, at -> at < query, tokens::skip)
+                .filter(at -> tokens.spells(at, words) && Keywords.isAt(tokens, at))
                 .findFirst();
     }
 }

@@ -37,6 +37,7 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
             "DEFINER",
             "SQL SECURITY",
             "AS");
+    private static final Set<String> OF_DICTIONARIES = Set.of("SOURCE", "LIFETIME", "LAYOUT", "RANGE");
     private static final Set<String> AFTER_TYPE = Set.of(
             "DEFAULT",
             "MATERIALIZED",
@@ -70,8 +71,9 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         for (int at = 0; at <= tokens.size(); at = tokens.skip(at)) {
             boolean inHead = List.of("", "REFRESH", "TO").contains(clause) && parsed.columns.isEmpty();
             boolean atColumns = inHead && tokens.get(at).is("(");
-            String next =
-                    clause.equals("AS") || (at == start && !clause.isEmpty()) ? "" : keywordAt(tokens, at, inHead);
+            String next = clause.equals("AS") || (at == start && !clause.isEmpty())
+                    ? ""
+                    : keywordAt(tokens, at, inHead, definition.kind());
             if (atColumns || !next.isEmpty() || at == tokens.size()) {
                 if (!clause.isEmpty()) {
                     parsed.clauses.put(clause, tokens.text(tokens.get(start).is("=") ? start + 1 : start, at));
@@ -97,8 +99,8 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         boolean bracketed = whole.get(open).is("(") && whole.skip(open) == whole.size();
         var tokens = bracketed ? whole : new TokenSequence("(" + clause(keyword) + ")");
         return tokens.arguments(bracketed ? open : 0).stream()
-                .map(span -> tokens.text(
-                        span.from(), span.to() - (tokens.get(span.to() - 1).isAny("ASC", "DESC") ? 1 : 0)))
+                .map(span ->
+                        tokens.text(span.from(), Keywords.find(tokens, Set.of("ASC", "DESC"), span.from(), span.to())))
                 .toList();
     }
 
@@ -128,22 +130,28 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         return columns.keySet().stream().filter(other.columns::containsKey).toList();
     }
 
-    private static String keywordAt(TokenSequence tokens, int at, boolean inHead) {
+    private static String keywordAt(TokenSequence tokens, int at, boolean inHead, ObjectKind kind) {
         return CLAUSES.stream()
                 .filter(clause -> {
                     String[] words = clause.split(" ", -1);
                     return tokens.get(at).text().equals(words[0])
                             && tokens.spells(at, words)
                             && (inHead || !clause.equals("TO"))
-                            && !tokens.get(at - 1).is("SECURITY");
+                            && (kind == ObjectKind.DICTIONARY || !OF_DICTIONARIES.contains(clause))
+                            && Keywords.isAt(tokens, at);
                 })
                 .findFirst()
                 .orElse("");
     }
 
+    /** Whether an entry in the list of columns that begins so is no column. The server quotes the names of columns there. */
+    static boolean opensExtra(Token first) {
+        return List.of("INDEX", "PROJECTION", "CONSTRAINT").contains(first.text());
+    }
+
     private void add(TokenSequence tokens, TokenSequence.Span entry) {
         Token first = tokens.get(entry.from());
-        if (List.of("INDEX", "PROJECTION", "CONSTRAINT").contains(first.text())) {
+        if (opensExtra(first)) {
             extras.put(
                     first.text() + " " + tokens.get(entry.from() + 1).value(),
                     tokens.text(entry.from() + 2, entry.to()));
@@ -153,7 +161,7 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         String keyword = "";
         int start = entry.from() + 1;
         for (int at = start; at <= entry.to(); at = at == entry.to() ? at + 1 : tokens.skip(at)) {
-            if (at == entry.to() || AFTER_TYPE.contains(tokens.get(at).text())) {
+            if (at == entry.to() || (AFTER_TYPE.contains(tokens.get(at).text()) && Keywords.isAt(tokens, at))) {
                 parts.put(keyword, tokens.text(start, at));
                 keyword = tokens.get(at).text();
                 start = at + 1;

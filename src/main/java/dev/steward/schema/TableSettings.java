@@ -34,9 +34,9 @@ public final class TableSettings {
     public static Definition replaced(Definition table, Map<String, String> settings) {
         var tokens = new TokenSequence(table.body());
         int start = -1;
-        int end = 0;
-        for (; end < tokens.size() && !AFTER.contains(tokens.get(end).text()); end = tokens.skip(end)) {
-            start = tokens.get(end).text().equals("SETTINGS") ? end : start;
+        int end = Keywords.find(tokens, AFTER, 0, tokens.size());
+        for (int at = 0; at < end; at = tokens.skip(at)) {
+            start = tokens.get(at).text().equals("SETTINGS") && Keywords.isAt(tokens, at) ? at : start;
         }
         String clause = settings.isEmpty()
                 ? ""

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /** The TTLs of a table, or of a materialized view's inner table. */
 public final class Ttls {
-    private static final Set<String> ENDINGS = Set.of("SETTINGS", "COMMENT", "DEFINER", "SQL", "AS");
+    private static final Set<String> ENDINGS = Set.of("SETTINGS", "COMMENT", "DEFINER", "SQL");
     private static final Set<String> ACTIONS = Set.of("DELETE", "TO", "RECOMPRESS", "GROUP", "WHERE");
 
     /**
@@ -33,13 +33,13 @@ public final class Ttls {
             // Commas also separate the keys and assignments of a GROUP BY, so a comma does not always start a new rule.
             boolean continues =
                     inKeys || (inAssignments && tokens.get(piece.from() + 1).is("="));
-            int action = tokens.find(ACTIONS, piece.from(), piece.to());
-            boolean assigns = tokens.find(Set.of("SET"), piece.from(), piece.to()) < piece.to();
+            int action = Keywords.find(tokens, ACTIONS, piece.from(), piece.to());
+            boolean assigns = Keywords.find(tokens, Set.of("SET"), piece.from(), piece.to()) < piece.to();
             boolean groups = continues || tokens.get(action).is("GROUP");
             inKeys = (inKeys || tokens.get(action).is("GROUP")) && !assigns;
             inAssignments = groups && !inKeys;
             if (!continues && !tokens.get(action).isAny("TO", "RECOMPRESS")) {
-                int where = tokens.find(Set.of("WHERE"), piece.from(), piece.to());
+                int where = Keywords.find(tokens, Set.of("WHERE"), piece.from(), piece.to());
                 rules.add(new Rule(tokens.text(piece.from(), action), tokens.text(where + 1, piece.to()), groups));
             }
         }
@@ -65,21 +65,22 @@ public final class Ttls {
         IntStream.range(0, end)
                 .filter(at -> tokens.get(at).is("("))
                 .limit(1)
-                .forEach(open -> tokens.arguments(open).forEach(column -> cut(tokens, column, cuts)));
+                .boxed()
+                .flatMap(open -> tokens.arguments(open).stream())
+                .filter(entry -> !ParsedDefinition.opensExtra(tokens.get(entry.from())))
+                .forEach(column -> cut(tokens, column, cuts));
         return definition.withBody(tokens.with(cuts));
     }
 
     /** Returns where a view's query begins, or else the end. */
     private static int cut(TokenSequence tokens, TokenSequence.Span span, Map<TokenSequence.Span, String> cuts) {
-        int at = span.from();
-        while (at < span.to() && !tokens.get(at).text().equals("AS")) {
-            int start = at;
-            at = tokens.skip(at);
-            if (tokens.get(start).text().equals("TTL")) {
-                at = tokens.find(ENDINGS, at, span.to());
-                cuts.put(new TokenSequence.Span(start, at), "");
-            }
+        int end = Keywords.find(tokens, Set.of("AS"), span.from(), span.to());
+        int start = Keywords.find(tokens, Set.of("TTL"), span.from(), end);
+        while (start < end) {
+            int after = Keywords.find(tokens, ENDINGS, start, end);
+            cuts.put(new TokenSequence.Span(start, after), "");
+            start = Keywords.find(tokens, Set.of("TTL"), after, end);
         }
-        return at;
+        return end;
     }
 }
