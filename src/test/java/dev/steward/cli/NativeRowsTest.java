@@ -53,6 +53,26 @@ class NativeRowsTest extends NativeCase {
                 .containsOnly(rows);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", ".tar", ".tar.gz"})
+    void theServerDoesNotEscapeTheNameOfAProjection(String ending) {
+        String name = database + ending;
+        run(
+                "CREATE TABLE $db.p (n UInt8, PROJECTION `größe` (SELECT count()), PROJECTION `by day: a-b 100%` (SELECT sum(n))) ENGINE = MergeTree ORDER BY n",
+                "INSERT INTO $db.p VALUES (1), (2)",
+                "CREATE TABLE $db.q ENGINE = MergeTree ORDER BY n AS SELECT 7 AS n",
+                "BACKUP TABLE $db.p, TABLE $db.q TO Disk('backups', '" + name + "')");
+
+        steward("backup", "verify", disk.toString(), name).exits(0);
+        restore(disk, name, "--table", database + ".p", "--as", database + ".p2")
+                .exits(0);
+        restore(disk, name, "--table", database + ".q", "--as", database + ".q2")
+                .exits(0);
+
+        assertThat(value("SELECT count(), sum(n) FROM $db.p2")).isEqualTo("(2,3)");
+        assertThat(value("SELECT count(), sum(n) FROM $db.q2")).isEqualTo("(1,7)");
+    }
+
     @Test
     void theEnginesDefaultDatabaseTakesATable() {
         String target = "default." + database;

@@ -26,6 +26,9 @@ final class IndexReader {
     private static final Pattern CHECKSUM = Pattern.compile("\\p{XDigit}{32}");
     private static final Pattern SIZE = Pattern.compile("\\d{1,15}");
 
+    /** The folder of a projection. It is never the first segment, where Windows would take a colon for a drive. */
+    private static final Pattern PROJECTION = Pattern.compile("/[^/\\\\\\p{Cntrl}]+\\.proj/(?=[^/]+\\z)");
+
     /** Each method returns whether to read on. */
     interface Visitor {
         boolean header(IndexHeader header);
@@ -142,13 +145,15 @@ final class IndexReader {
         return Fingerprint.of(Long.parseLong(size), checksum);
     }
 
-    /** The server escapes all but a few ASCII characters in the names that it writes. */
+    /** The server escapes all but a few ASCII characters in the names that it writes, except in the name of a projection. */
     private static String checked(String name) throws MalformedFile {
         String between = "/" + name + "/";
+        String escaped = name.contains(".proj/") ? PROJECTION.matcher(name).replaceFirst("/") : name;
         if (between.contains("//")
                 || between.contains("/./")
                 || between.contains("/../")
-                || name.chars().anyMatch(letter -> letter < ' ' || letter > '~' || letter == '\\' || letter == ':')) {
+                || escaped.chars()
+                        .anyMatch(letter -> letter < ' ' || letter > '~' || letter == '\\' || letter == ':')) {
             throw new MalformedFile("lists a file under a name that no file of a backup can have");
         }
         return name;

@@ -166,6 +166,10 @@ class NativeFormatTest {
             delimiter = '|',
             value = {
                 "<name>data/library/holds/ | <name>data/library/../../../ | a name that no file",
+                "<name>data/library/holds/ | <name>data/library/../ö.proj/ | a name that no file",
+                "/count.txt</name> | /..\\..\\ö.proj/count.txt</name> | a name that no file",
+                "/count.txt</name> | /ö.proj/c:ount.txt</name> | a name that no file",
+                "<data_file> | <data_file>C:x.proj/ | a name that no file",
                 "<data_file> | <data_file>/ | a name that no file",
                 "<version>1 | <version>2 | snapshot",
                 "<config> | <!DOCTYPE config [<!ENTITY a 'b'>]><config> | is not XML",
