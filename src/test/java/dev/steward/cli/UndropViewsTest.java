@@ -154,6 +154,17 @@ class UndropViewsTest extends CliCase {
     }
 
     @Test
+    void theRowsOfAViewComeBackAlsoIfTheDatabaseWasCreatedAgain() {
+        String inner = scratch.tablesIn(database).get(0);
+        dropDatabase();
+        run("CREATE DATABASE $db");
+
+        assertThat(undrop("--database", database, "--accept-loss").exits(1).err())
+                .contains(inner, "has the rows of a materialized view");
+        assertThat(numbersIn(inner)).containsExactly(1L);
+    }
+
+    @Test
     void theViewsCanBeLeftOut() {
         steward("repository", "save", "nightly", repository).exits(0);
         dropDatabase();

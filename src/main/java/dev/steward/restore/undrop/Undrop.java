@@ -61,15 +61,16 @@ public record Undrop(Journal journal, List<NamedRepository> repositories, boolea
                 .plan("Undrop " + name, gone, List.of());
     }
 
-    /** Brings back the latest table of each name that is free, and names the others. */
+    /**
+     * Brings back the latest table of each name that is free, and names the others. Inner tables come back even without their views,
+     * because the server would otherwise delete their rows.
+     */
     public Planned database(String database, Server server, Job job) {
         Session session = server.pinnedSession(job);
-        boolean gone = new LiveSchema(session).database(database).isEmpty();
         List<DroppedTable> all = DroppedTable.withInnerTables(session);
         Map<ObjectId, DroppedTable> kept = withFreeNames(all, session);
         List<DroppedTable> tables = kept.values().stream()
-                .filter(table -> table.name().database().equals(database)
-                        && (gone || !InnerTables.isInner(table.name().table())))
+                .filter(table -> table.name().database().equals(database))
                 .sorted(Comparator.comparing(DroppedTable::timeLeft))
                 .toList();
         List<DroppedTable> displaced = all.stream()
