@@ -1,5 +1,6 @@
 package dev.steward.serverside;
 
+import dev.steward.clickhouse.ClusterNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
@@ -15,13 +16,20 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Writes a table's lightweight updates into its parts, because BACKUP leaves out the patches that hold them. No value changes. */
-record ApplyPatches(TableName table, OnCluster cluster) implements Step {
+/**
+ * Writes a table's lightweight updates into its parts, because BACKUP leaves out the patches that hold them. No value changes.
+ *
+ * @param node where the step runs and is read back; null for the node of the plan
+ */
+record ApplyPatches(
+        TableName table, OnCluster cluster, @Nullable ClusterNode node) implements Step {
 
     @Override
     public String description() {
-        return "Write the lightweight updates of " + table + " into its parts";
+        return "Write the lightweight updates of " + table + " into its parts"
+                + (node == null ? "" : " on " + node.name());
     }
 
     @Override
@@ -36,12 +44,12 @@ record ApplyPatches(TableName table, OnCluster cluster) implements Step {
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of("ALTER UPDATE ON ?", table));
+        onNode(session).requireGrant(Sql.of("ALTER UPDATE ON ?", table));
     }
 
     @Override
     public void apply(Session session) {
-        Mutation.run(sql(), table, session);
+        Mutation.run(sql(), table, onNode(session));
     }
 
     @Override
@@ -49,7 +57,11 @@ record ApplyPatches(TableName table, OnCluster cluster) implements Step {
         var unapplied = new Failure(
                 table + " still has lightweight updates that a backup would leave out.",
                 Remedy.of("Try again, or use Steward's own backup, which reads them.", Action.STEWARD_BACKUP));
-        return Optional.of(
-                Effect.lacking(PartList.of(table, List.of(), session).hasUnappliedPatches() ? unapplied : null));
+        return Optional.of(Effect.lacking(
+                PartList.of(table, List.of(), onNode(session)).hasUnappliedPatches() ? unapplied : null));
+    }
+
+    private Session onNode(Session session) {
+        return node == null ? session : node.session().within(session.job());
     }
 }

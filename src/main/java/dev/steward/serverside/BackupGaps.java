@@ -2,9 +2,13 @@ package dev.steward.serverside;
 
 import dev.steward.backup.Selection;
 import dev.steward.backup.UnsavedData;
+import dev.steward.clickhouse.ClusterChoice;
+import dev.steward.clickhouse.ClusterNode;
+import dev.steward.clickhouse.ClusterNodes;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
+import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
@@ -17,11 +21,13 @@ import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
+import dev.steward.sql.OnCluster;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -34,9 +40,10 @@ final class BackupGaps {
     private final Set<Remedy> remedies = new LinkedHashSet<>();
     private final List<Note> notes = new ArrayList<>();
     private final List<TableName> patched = new ArrayList<>();
+    private final List<ApplyPatches> patching = new ArrayList<>();
     private boolean savesViewTargets;
 
-    BackupGaps(Selection selection, List<LiveDatabase> databases, boolean applyPatches, Session session) {
+    private BackupGaps(Selection selection, List<LiveDatabase> databases, boolean applyPatches, Session session) {
         this.session = session;
         var schema = new LiveSchema(session);
         List<String> names = databases.stream()
@@ -76,6 +83,36 @@ final class BackupGaps {
         }
     }
 
+    /** Looks at every node of the cluster, because each has its own mutations, patches and detached tables. */
+    static BackupGaps find(
+            Selection selection,
+            List<LiveDatabase> databases,
+            boolean applyPatches,
+            OnCluster cluster,
+            Session session) {
+        var gaps = new BackupGaps(selection, databases, applyPatches, session);
+        gaps.patched.forEach(table -> gaps.patching.add(new ApplyPatches(table, cluster, null)));
+        // The nodes of a Cloud service share all their tables.
+        if (cluster.isNone() || session.server().isCloud()) {
+            return gaps;
+        }
+        try {
+            var choice = new ClusterChoice(session.topology().expand(cluster.name()), Map.of());
+            for (ClusterNode node : new ClusterNodes(choice, session).all()) {
+                if (!node.session().equals(session)) {
+                    gaps.include(new BackupGaps(selection, databases, applyPatches, node.session()), node);
+                }
+            }
+        } catch (Failure unchecked) {
+            session.job().throwIfCancelled();
+            gaps.add(
+                    "Steward cannot check what BACKUP would leave out on the other nodes of cluster " + cluster + ". "
+                            + unchecked.problem(),
+                    Remedy.of("To check their tables, Steward must reach the HTTP interface of every node."));
+        }
+        return gaps;
+    }
+
     /** Refuses if the backup would lack rows, unless the user accepts that. */
     List<Note> notes(boolean accepted) {
         if (problems.isEmpty()) {
@@ -97,14 +134,25 @@ final class BackupGaps {
         return problems.isEmpty() ? "" : "The backup is incomplete. " + String.join(" ", problems);
     }
 
-    /** The tables whose lightweight updates are to be applied first. */
-    List<TableName> patched() {
-        return patched;
+    /** The steps that apply lightweight updates before the backup. */
+    List<ApplyPatches> patching() {
+        return patching;
     }
 
     /** Whether the server must be told to save the rows of the tables that refreshable views write into. */
     boolean savesViewTargets() {
         return savesViewTargets;
+    }
+
+    private void include(BackupGaps other, ClusterNode node) {
+        String place = "On " + node.name() + ": ";
+        other.problems.forEach(problem -> problems.add(place + problem));
+        remedies.addAll(other.remedies);
+        other.notes.stream()
+                .filter(note -> !notes.contains(note))
+                .forEach(note -> notes.add(Note.warning(place + note.text())));
+        other.patched.forEach(table -> patching.add(new ApplyPatches(table, OnCluster.NONE, node)));
+        savesViewTargets |= other.savesViewTargets;
     }
 
     private void checkTargetOf(LiveObject view) {

@@ -30,7 +30,7 @@ record ServerBackup(String id, OnCluster cluster, Session session) {
         List<TableName> tables = selection.tables().stream()
                 .filter(table -> !databases.contains(table.database()))
                 .toList();
-        var gaps = new BackupGaps(selection, touched, options.applyPatches(), session);
+        var gaps = BackupGaps.find(selection, touched, options.applyPatches(), cluster, session);
         var notes = new ArrayList<>(gaps.notes(options.allowIncomplete()));
         List<Sql> grants = Stream.concat(
                         databases.stream().map(name -> Sql.of("BACKUP ON ?.*", Sql.name(name))),
@@ -71,8 +71,7 @@ record ServerBackup(String id, OnCluster cluster, Session session) {
                     "The statement is sent with the setting " + BANDWIDTH + " = " + options.bandwidth() + "."));
         }
         notes.add(ServerSide.GOES_ON);
-        var steps = new ArrayList<Step>();
-        gaps.patched().forEach(table -> steps.add(new ApplyPatches(table, cluster)));
+        var steps = new ArrayList<Step>(gaps.patching());
         steps.add(new StartBackup(title, id, sql, settings, grants, gaps.remark()));
         return new Plan(title, session.serverId(), steps, notes);
     }

@@ -490,6 +490,7 @@ class ServerSideCommandsTest extends CliCase {
                                 "S3(keys, 'a')",
                                 "--on-cluster",
                                 "main",
+                                "--allow-incomplete",
                                 "--dry-run"),
                         serverSide(
                                 "restore",
