@@ -353,6 +353,20 @@ class AccountsTest extends CliCase {
     }
 
     @Test
+    void anUndoThatWouldWidenAGrantForAnInstantMustBeForced() {
+        List<String> saved = List.of(ME, "CREATE ROLE r", "GRANT SELECT ON a.* TO r");
+        backUp(saved);
+        PosedAccounts.show(
+                proxy, List.of(ME, "CREATE ROLE r", "GRANT SELECT ON *.* TO r", "REVOKE SELECT ON hr.* FROM r"));
+        PosedAccounts.afterwards(proxy, "GRANT SELECT ON a.* TO `r` WITH REPLACE OPTION", saved);
+        restore("--access-only", "--overwrite-accounts").exits(0);
+
+        assertThat(viaProxy("undo").exits(3).err()).contains("role r has a grant that a REVOKE narrows", "--force");
+        assertThat(proxy.count("GRANT SELECT ON *.* TO `r`")).isZero();
+        assertThat(viaProxy("undo", "--force", "--dry-run").exits(0).out()).contains("REVOKE SELECT ON hr.*");
+    }
+
+    @Test
     void aServerThatKeepsNoSqlAccountsRefuses() {
         backUp(shop);
         proxy.close();

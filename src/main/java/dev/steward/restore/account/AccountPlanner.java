@@ -166,11 +166,7 @@ final class AccountPlanner {
     /** How the change of one account would give an existing account more than it was asked to. */
     private Optional<String> widening(Account account) {
         if (!isNew(account)) {
-            return live.find(account.name())
-                    .filter(before -> AccountStatements.widensForAnInstant(before, account))
-                    .map(
-                            any -> "The " + account
-                                    + " has a grant that a REVOKE narrows. Between the two statements it would have the whole grant.");
+            return live.find(account.name()).flatMap(before -> AccountStatements.wideningBetween(before, account));
         }
         List<AccountName> existing = live.byName().keySet().stream()
                 .filter(name -> name.isGrantee() && account.holders().covers(List.of(name.name())))

@@ -89,6 +89,8 @@ public final class AccountReversal {
         }
         if (before == null) {
             lossByDropping(now, all).map(Note::risk).ifPresent(notes::add);
+        } else {
+            AccountStatements.wideningBetween(now, before).map(Note::risk).ifPresent(notes::add);
         }
         steps.add(new ChangeAccount(now, before));
     }

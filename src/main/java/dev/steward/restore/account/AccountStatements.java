@@ -11,6 +11,7 @@ import dev.steward.archive.AccessEntity.Kind;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,9 +51,13 @@ final class AccountStatements {
     }
 
     /** A REVOKE that narrows a GRANT is a statement of its own, so the account has the whole grant until that has run. */
-    static boolean widensForAnInstant(Account before, Account after) {
-        return !grantsOf(before, false).equals(grantsOf(after, false))
+    static Optional<String> wideningBetween(Account before, Account after) {
+        boolean widens = !grantsOf(before, false).equals(grantsOf(after, false))
                 && after.grants().stream().anyMatch(Grant::revoke);
+        return Optional.of(
+                        "The " + after
+                                + " has a grant that a REVOKE narrows. Between the two statements it would have the whole grant.")
+                .filter(any -> widens);
     }
 
     private static List<Sql> altering(Account before, Account after, Clause... clauses) {
