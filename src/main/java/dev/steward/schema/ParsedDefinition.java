@@ -71,7 +71,9 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         for (int at = 0; at <= tokens.size(); at = tokens.skip(at)) {
             boolean inHead = List.of("", "REFRESH", "TO").contains(clause) && parsed.columns.isEmpty();
             boolean atColumns = inHead && tokens.get(at).is("(");
-            String next = clause.equals("AS") || (at == start && !clause.isEmpty())
+            // A refresh has settings of its own, which come before APPEND and TO.
+            boolean ofRefresh = clause.equals("REFRESH") && tokens.get(at).is("SETTINGS");
+            String next = clause.equals("AS") || ofRefresh || (at == start && !clause.isEmpty())
                     ? ""
                     : keywordAt(tokens, at, inHead, definition.kind());
             if (atColumns || !next.isEmpty() || at == tokens.size()) {

@@ -2,9 +2,11 @@ package dev.steward.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -38,6 +40,16 @@ class KeywordsTest {
                 REFRESH TO ENGINE PARTITION PRIMARY KEY ORDER BY SAMPLE TTL SETTINGS COMMENT SOURCE LIFETIME LAYOUT RANGE
                 DEFINER definer SQL SECURITY AS DEFAULT MATERIALIZED ALIAS EPHEMERAL EXPRESSION CODEC STATISTICS
                 DELETE RECOMPRESS GROUP WHERE SET ASC DESC desc AND LIKE""".split("\\s+", -1));
+    }
+
+    @Test
+    void theSettingsOfARefreshDoNotHideItsTarget() {
+        Definition view = Definition.parse(
+                "CREATE MATERIALIZED VIEW r.a REFRESH EVERY 1 YEAR SETTINGS refresh_retries = 3 APPEND TO r.t (`n` UInt8) AS SELECT 1 AS n");
+
+        assertThat(view.target()).contains(new TableName("r", "t"));
+        assertThat(view.appendsOnRefresh()).isTrue();
+        assertThat(ParsedDefinition.of(view).columns()).containsOnlyKeys("n");
     }
 
     @ParameterizedTest
