@@ -43,7 +43,7 @@ class KeywordsTest {
     }
 
     @Test
-    void theSettingsOfARefreshDoNotHideItsTarget() {
+    void theSettingsOfARefreshDoNotHideItsTarget() throws NotADefinition {
         Definition view = Definition.parse(
                 "CREATE MATERIALIZED VIEW r.a REFRESH EVERY 1 YEAR SETTINGS refresh_retries = 3 APPEND TO r.t (`n` UInt8) AS SELECT 1 AS n");
 

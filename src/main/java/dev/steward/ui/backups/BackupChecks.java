@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Verifies or rehearses a whole backup. Both open the backup again, so that every file is read from the storage. */
 record BackupChecks(
@@ -57,10 +58,10 @@ record BackupChecks(
     /** {@code judging} words a good result and throws for a bad one, which fails the job. Both get their report. */
     private <T> void start(
             String title, Work<T> checking, Function<T, String> judging, Consumer<T> report, Consumer<Failure> failed) {
-        var found = new AtomicReference<Optional<T>>(Optional.empty());
+        var found = new AtomicReference<@Nullable T>();
         Work<String> work = job -> {
             T result = checking.run(job);
-            found.set(Optional.of(result));
+            found.set(result);
             return judging.apply(result);
         };
         context.jobs()
@@ -68,8 +69,9 @@ record BackupChecks(
                         title,
                         work,
                         outcome -> outcome,
-                        outcome -> found.get().ifPresent(report),
-                        failure -> found.get().ifPresentOrElse(report, () -> failed.accept(failure)));
+                        outcome -> Optional.ofNullable(found.get()).ifPresent(report),
+                        failure ->
+                                Optional.ofNullable(found.get()).ifPresentOrElse(report, () -> failed.accept(failure)));
     }
 
     private String outcomeOf(Verification result) {
