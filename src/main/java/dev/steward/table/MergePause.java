@@ -1,8 +1,10 @@
 package dev.steward.table;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
+import dev.steward.rows.Mutation;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Duration;
@@ -33,12 +35,26 @@ public final class MergePause {
         return session.server().info().isAtLeast(25, 2)
                 && session.cannotHave(IN_ORDER).isEmpty()
                 && !session.lacksGrant(Sql.of("SYSTEM MERGES ON ?", table))
-                && !session.lacksGrant(Sql.of("SELECT ON system.processes"));
+                && !session.lacksGrant(Sql.of("SELECT ON system.processes"))
+                && !session.lacksGrant(Sql.of("SELECT ON system.mutations"));
+    }
+
+    /**
+     * SYSTEM STOP MERGES is also how a DBA holds a mutation back, and the server does not show that it was used. The
+     * end of a pause would set such a mutation off, and so would attaching the table again.
+     */
+    public static void requireNoMutation(TableName table, Session session) {
+        List<Mutation> unfinished = Mutation.unfinishedOn(table, session).orElse(List.of());
+        if (!unfinished.isEmpty()) {
+            throw new Refusal(
+                    "Mutation " + unfinished.get(0).id() + " of " + table + " has not finished.",
+                    "If the mutation is the accident, end it with KILL MUTATION. Otherwise wait until it is done. Then try again.");
+        }
     }
 
     /**
      * When this returns, the merges stay stopped for at least a moment more. {@link #isPossible} must be true for each
-     * table.
+     * table. It refuses a table that has an unfinished mutation.
      */
     public void start(Set<TableName> tables, Session session) {
         if (tables.isEmpty()
@@ -47,6 +63,8 @@ public final class MergePause {
                         && end - System.nanoTime() > LEAST_TIME_LEFT.toNanos())) {
             return;
         }
+        forgetEndedPause();
+        tables.stream().filter(table -> !paused.contains(table)).forEach(table -> requireNoMutation(table, session));
         stopTimer(session);
         paused.addAll(tables);
         token = UUID.randomUUID().toString();
@@ -72,6 +90,7 @@ public final class MergePause {
     }
 
     public void release(TableName table, Session session) {
+        forgetEndedPause();
         if (paused.contains(table)) {
             session.uncancellable().execute(starting(table));
             paused.remove(table);
@@ -87,6 +106,13 @@ public final class MergePause {
 
     public static Sql starting(TableName table) {
         return Sql.of("SYSTEM START MERGES ?", table);
+    }
+
+    /** A pause that has run its time has started the merges. If they are stopped now, someone else has done that. */
+    private void forgetEndedPause() {
+        if (timer.isDone() && !timer.isCompletedExceptionally()) {
+            paused.clear();
+        }
     }
 
     /** Kills the waiting statement, so that it cannot restart the merges during a later pause. */

@@ -24,6 +24,7 @@ public final class LiveGuard implements Guard {
     /** Whether merges can be paused is found out while planning, so that no time passes between the confirmation and the pause. */
     public void pauseAtOnce(TableName table, Session planning) {
         if (MergePause.isPossible(table, planning)) {
+            MergePause.requireNoMutation(table, planning);
             pausedAtOnce.add(table);
         }
     }

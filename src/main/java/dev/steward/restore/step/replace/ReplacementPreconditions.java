@@ -56,10 +56,9 @@ public record ReplacementPreconditions(
         Predicate<Definition> isAsPlanned = found ->
                 found.equals(planned) || (Objects.equals(found.uuid(), live.uuid()) && found.isEquivalentTo(live));
         StatementsStep.requireCurrent(holder, found -> isAsPlanned.test(found.definition()), session);
-        // A mutation that has not reached a part would never reach its copy.
-        if ((!replacement.isSwap() || replacement.liveRows() == ReplacementFacts.LiveRows.KEPT)
-                && isMutating(holder, session)) {
-            throw new Refusal("A mutation of " + holder + " is under way.", "Wait until it is done, or kill it.");
+        // A mutation would never reach the copy of a part, and would go on in a table that has been set aside.
+        if (live.isMergeTree()) {
+            MergePause.requireNoMutation(holder, session);
         }
     }
 
@@ -117,7 +116,7 @@ public record ReplacementPreconditions(
     private Optional<String> obstacle(Replacement replacement, Session session) {
         if (!replacement.isSwap() && Rows.areReplaced(live) && !MergePause.isPossible(replacement.holder(), session)) {
             return Optional.of(
-                    "Steward cannot pause its merges, which takes ClickHouse 25.2 and the grant SYSTEM MERGES, so a restored row could win over a newer one.");
+                    "Steward cannot pause its merges, which takes ClickHouse 25.2, the grant SYSTEM MERGES, and SELECT on system.processes and system.mutations, so a restored row could win over a newer one.");
         }
         if (replacement.isSwap() && replacement.outgoing().uuid() == null) {
             return Optional.of("Its database cannot swap two tables in one step, so an insert could fail.");
