@@ -19,8 +19,11 @@ import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.rows.ZoneShift;
+import dev.steward.schema.Definition;
+import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import dev.steward.text.Amounts;
 import java.util.Collection;
 import java.util.List;
@@ -73,10 +76,23 @@ public record LoadChecks(RestoreOptions options, RowLoad load, TableName name, W
                     Remedy.of("Restore the table under another name.", Action.OTHER_NAME));
         }
         if (load.mode() == LoadMode.APPEND && !options.acceptsLoss()) {
-            duplicates(staged, work.snapshot(), session).ifPresent(this::refuseUnlessAccepted);
+            duplicates(staged, rowsToMeet(session), session).ifPresent(this::refuseUnlessAccepted);
         }
         return Losses.requireUnexpired(
                 name, Expiry.in(staged, load.storage(), session), options, load.mode() == LoadMode.WHOLE);
+    }
+
+    /**
+     * Where the order of a key's rows matters, appended rows must not follow those that were inserted during the load either. A sum
+     * has no order, and a ReplacingMergeTree gets such rows back after the appended ones.
+     */
+    private TableName rowsToMeet(Session session) {
+        Definition table = load.storage();
+        return Rows.areMerged(table)
+                        && !Rows.areReplaced(table)
+                        && !TableEngine.of(table).plainName().equals("SummingMergeTree")
+                ? Rows.holderOf(name, FoundTable.required(name, session).definition())
+                : work.snapshot();
     }
 
     private Optional<String> duplicates(TableName staged, TableName into, Session session) {
