@@ -9,8 +9,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.References;
 import dev.steward.sql.TableName;
-import dev.steward.sql.Token;
-import dev.steward.sql.Tokenizer;
+import dev.steward.sql.TokenSequence;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,9 +73,10 @@ public final class Dependents {
                 .toList();
     }
 
-    /** Returns the table itself, and every table whose inserts reach it through materialized views. */
+    /** Returns the table itself, and every table whose inserts reach it through materialized views, or Buffer, Distributed and Alias tables. */
     public Set<TableName> leadingTo(TableName table) {
         var found = new HashSet<>(Set.of(table));
+        Map<TableName, Set<ObjectId>> forwarding = forwardingTables();
         for (int known = 0; known < found.size(); ) {
             known = found.size();
             for (LiveObject view : all()) {
@@ -87,8 +86,26 @@ public final class Dependents {
                         .filter(any -> found.contains(into))
                         .ifPresent(source -> found.addAll(List.of(source, view.name())));
             }
+            forwarding.forEach((name, targets) -> {
+                if (found.stream().map(ObjectId::of).anyMatch(targets::contains)) {
+                    found.add(name);
+                }
+            });
         }
         return found;
+    }
+
+    /** The tables that pass their inserts on, each with what it refers to. */
+    private Map<TableName, Set<ObjectId>> forwardingTables() {
+        var schema = new LiveSchema(session);
+        List<ObjectId> ids = schema.engines(schema.databases()).entrySet().stream()
+                .filter(table -> List.of("Buffer", "Distributed", "Alias").contains(table.getValue()))
+                .map(table -> ObjectId.of(table.getKey()))
+                .toList();
+        var targets = new HashMap<TableName, Set<ObjectId>>();
+        schema.definitions(ids)
+                .forEach((id, table) -> targets.put(id.table(), new References(id, table, ObjectId::isTable).all()));
+        return targets;
     }
 
     private List<LiveObject> all() {
@@ -105,13 +122,37 @@ public final class Dependents {
 
     /** Like {@link #sourceOf}, but also for a view that is paused. */
     public static Optional<TableName> sourceOnceResumed(Definition view) {
-        List<Token> query = view.kind() == ObjectKind.MATERIALIZED_VIEW && !view.isRefreshable()
-                ? Tokenizer.significant(view.clause("AS"))
-                : List.of();
-        return IntStream.range(0, query.size())
-                .filter(at -> query.get(at).is("FROM"))
-                .mapToObj(at -> TableName.at(query, at + 1))
-                .flatMap(Optional::stream)
-                .findFirst();
+        if (view.kind() != ObjectKind.MATERIALIZED_VIEW || view.isRefreshable()) {
+            return Optional.empty();
+        }
+        var query = new TokenSequence(view.clause("AS"));
+        return sourceIn(query, 0, query.size(), Map.of());
+    }
+
+    /**
+     * Follows the FROM that stands outside all brackets.
+     *
+     * @param outer where the bracket of each CTE of the enclosing queries opens
+     */
+    private static Optional<TableName> sourceIn(TokenSequence query, int from, int to, Map<String, Integer> outer) {
+        var ctes = new HashMap<>(outer);
+        int source = from;
+        for (int at = from; at < to; at = query.skip(at)) {
+            if (query.spells(at + 1, "AS", "(")) {
+                ctes.put(query.get(at).value(), at + 2);
+            } else if (query.get(at).is("FROM") && !query.get(at - 1).isAny("DISTINCT", ".")) {
+                source = at + 1;
+                break;
+            }
+        }
+        if (query.get(source + 1).is(".")) {
+            return Optional.of(new TableName(
+                    query.get(source).value(), query.get(source + 2).value()));
+        }
+        // A CTE that names itself must not be followed again.
+        Integer open = query.get(source).is("(")
+                ? Integer.valueOf(source)
+                : ctes.remove(query.get(source).value());
+        return open == null ? Optional.empty() : sourceIn(query, open + 1, query.skip(open) - 1, ctes);
     }
 }
