@@ -85,6 +85,7 @@ final class QuickRowComparison {
         Optional<List<Partition>> ownParts = parts.filter(any -> entry.uuid() != null
                 && entry.uuid().equals(definition.uuid())
                 && storage.isMergeTree()
+                && SameRows.partsTellAll(backup, entry, storage)
                 && !signatures.containsValue(""));
         boolean partial =
                 backup.savedRowsOf(name).filter(SavedRows::areKnownToBePartial).isPresent();

@@ -51,6 +51,7 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
         }
         UUID origin = request.backup()
                 .table(object.source().table())
+                .filter(table -> SameRows.partsTellAll(request.backup(), table, load.storage()))
                 .map(TableEntry::uuid)
                 .orElse(null);
         Instant savedBy = origin != null && origin.equals(live.uuid())

@@ -2,6 +2,9 @@ package dev.steward.restore.compare;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.steward.archive.Backup;
+import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.facts.LoadMode;
 import dev.steward.rows.Partition;
@@ -9,9 +12,12 @@ import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.sql.Token;
+import dev.steward.sql.Tokenizer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class SameRows {
     private SameRows() {}
 
-    /** @param savedBy when the backup ended, if it is of this very table */
+    /** @param savedBy when the backup ended, if it is of this very table and {@link #partsTellAll} */
     static boolean areIn(
             TableName holder, RowLoad load, @Nullable Instant savedBy, LiveRows liveRows, Session session) {
         boolean whole = load.mode() == LoadMode.WHOLE;
@@ -47,6 +53,27 @@ final class SameRows {
         Sql filter = Partition.filterOf(whole ? List.of() : load.partitions());
         return known.map(live -> match(load.slices(), table, live::rows, live::fingerprint))
                 .orElseGet(() -> haveFingerprintOf(load.slices(), holder, table, filter, session));
+    }
+
+    /**
+     * Whether equal parts prove equal rows. A part that lacks a column shows the column's default, so that must be the same
+     * as at the backup, and a constant. The backup's checksum leaves out the columns whose defaults were computed on reading.
+     */
+    static boolean partsTellAll(Backup backup, TableEntry table, Definition live) {
+        Definition saved = backup.storageOf(table);
+        Map<String, ParsedDefinition.Column> now = Rows.columnsOf(live);
+        Optional<List<String>> hashed = backup.savedRowsOf(table.name()).map(SavedRows::hashed);
+        return Rows.columnsOf(saved).entrySet().stream()
+                .filter(column -> column.getValue().stored())
+                .allMatch(column -> {
+                    String expression = column.getValue().expression();
+                    ParsedDefinition.Column present = now.get(column.getKey());
+                    return present != null
+                            && present.expression().equals(expression)
+                            && (hashed.map(all -> all.contains(column.getKey())).orElse(true)
+                                    || Tokenizer.significant(expression).stream()
+                                            .noneMatch(Token::isName));
+                });
     }
 
     static boolean haveSignatures(
