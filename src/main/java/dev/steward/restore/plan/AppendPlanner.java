@@ -41,7 +41,7 @@ record AppendPlanner(PlanContext context) {
                 staged.work(), holder, partitions, context.guard().pause());
         ObjectSteps steps = ObjectSteps.snapshotting(List.of(snapshot))
                 .noted(new ReplacementChecks(context).ofInserting(object, storage));
-        if (Rows.areReplaced(storage)) {
+        if (Rows.areReplaced(storage) && !context.options().acceptsLoss()) {
             steps = steps.noted(Losses.note(Losses.ofAppendingByKey(object.table())));
         }
         MoveRows move = staged.movingInto(object.liveObject().definition(), load);
