@@ -99,7 +99,7 @@ public final class PartPlans {
             notes.add(
                     Note.warning(
                             "Steward cannot pause merges here, so a merge may take a part in before it has been compared. "
-                                    + "Pausing needs ClickHouse 25.2, SYSTEM MERGES on the table, and SELECT ON system.processes."));
+                                    + "Pausing needs ClickHouse 25.2, SYSTEM MERGES on the table, and SELECT on system.processes and system.mutations."));
         }
         if (Ttls.anyIn(table.definition())) {
             notes.add(Note.warning("The TTL of " + name + " also applies to the attached rows."));
