@@ -107,10 +107,10 @@ record RowCommands(Invocation invocation, Output output) {
             @Option(names = "--fire-views", description = VIEWS_HELP) boolean fireViews,
             @Option(names = "--accept-loss", description = ACCEPT_HELP) boolean acceptLoss) {
         repair(() -> compared.request(acceptLoss, invocation), new RepairOptions(changed, fireViews, acceptLoss))
-                .ifPresent(request -> {
-                    Backup backup = requireNonNull(request.backup());
+                .ifPresent(done -> {
+                    Backup backup = requireNonNull(done.request().backup());
                     PipelineGaps gaps = PipelineGaps.afterRepair(
-                            request.table(), backup, invocation.tables(), invocation.scratch(), invocation.session());
+                            done.request().table(), backup, done.plan(), invocation.tables(), invocation.scratch(), invocation.session());
                     PipelineText.tell(gaps, compared.named.location, compared.named.name, output);
                 });
     }
@@ -134,11 +134,13 @@ record RowCommands(Invocation invocation, Output output) {
         return invocation.workbench().repairs().compare(request, invocation::server, invocation.job());
     }
 
-    /** Returns the request if rows were repaired. */
-    private Optional<CompareRequest> repair(Supplier<CompareRequest> request, RepairOptions options) {
+    private record Repaired(CompareRequest request, Plan plan) {}
+
+    /** Empty unless rows were repaired. */
+    private Optional<Repaired> repair(Supplier<CompareRequest> request, RepairOptions options) {
         try (RowDiff diff = compare(request)) {
             Plan plan = invocation.workbench().repairs().plan(diff, options, invocation.server(), invocation.job());
-            return invocation.carryOut(plan).map(entry -> diff.request());
+            return invocation.carryOut(plan).map(entry -> new Repaired(diff.request(), plan));
         }
     }
 }

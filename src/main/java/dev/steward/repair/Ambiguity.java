@@ -14,6 +14,8 @@ public enum Ambiguity {
     /** Newer inserts may have cancelled its key, or summed it to zero. */
     CANCELLED,
 
+    /** A tombstone may have deleted its key, and may have been purged since. */
+    PURGED,
     /** It is masked, and somebody may have inserted it again. */
     BACK_ALREADY;
 
@@ -31,12 +33,13 @@ public enum Ambiguity {
                                         Action.ROW_KEY,
                                         Action.ACCEPT_LOSS)
                                 : Remedy.of("Name the columns that identify a row.", Action.ROW_KEY));
-            case CANCELLED ->
+            case CANCELLED, PURGED ->
                 new Refusal(
                         table.name() + " lacks " + Amounts.count(rows, "key")
-                                + " of the backup, and Steward cannot tell why. Each may have been deleted, or newer inserts may have cancelled it or summed it to zero.",
+                                + " of the backup, and Steward cannot tell why. Each may have been "
+ + (this == PURGED ? "lost, or deleted by a tombstone that has been purged since." : "deleted, or newer inserts may have cancelled it or summed it to zero."),
                         Remedy.of(
-                                "Give a condition that takes only the keys that were deleted. Then accept that all keys which it takes come back.",
+                                "Give a condition that takes only the keys that were lost. Then accept that all keys which it takes come back.",
                                 Action.ACCEPT_LOSS));
             case BACK_ALREADY ->
                 new Refusal(
@@ -57,7 +60,8 @@ public enum Ambiguity {
                         " will be put back beside other rows of the same key. A row that was updated, and not deleted, is then there in both forms.";
                     case CANCELLED ->
                         " will be put back, even those whose keys newer inserts have cancelled or summed to zero.";
-                    case BACK_ALREADY ->
+                    case PURGED -> " will be put back, even those that a tombstone has deleted.";
+ case BACK_ALREADY ->
                         " will be put back beside equal rows, or rows of the same key. A row that was back already is then there twice.";
                 };
     }

@@ -124,8 +124,9 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
 
     @Override
     public PartitionHistory historyOf(ComparedTable table, List<Partition> live, Session server) {
-        if (!table.isFolding() || !isOf(table)) {
-            return PartitionHistory.UNKNOWN;
+        boolean purged = table.isReplacing() && PurgedTombstones.arePossibleIn(table.holder().name(), table.definition(), server);
+        if (!(table.isFolding() || purged) || !isOf(table)) {
+            return new PartitionHistory(List.of(), List.of(), purged);
         }
         Map<String, Partition> byId = live.stream().collect(toMap(Partition::id, partition -> partition));
         var gone = new ArrayList<SavedPartition>();
@@ -148,7 +149,7 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
         }
         Instant since = requireNonNullElseGet(backup.info().startedAt(), server::now);
         withoutInserts.addAll(DroppedPartitions.among(gone, table.holder().name(), since, server));
-        return new PartitionHistory(withoutDeletes, withoutInserts);
+        return new PartitionHistory(withoutDeletes, withoutInserts, purged);
     }
 
     /** A part that lacks a column is read with the column's current default, which may use an ALIAS. */

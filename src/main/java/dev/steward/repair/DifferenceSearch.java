@@ -1,4 +1,6 @@
 package dev.steward.repair;
+import java.util.List;
+import java.util.ArrayList;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.ScratchEngine;
@@ -139,27 +141,23 @@ record DifferenceSearch(
                 table.finalIfMerged());
     }
 
-    /** A TTL that rolls rows up leaves a row for each group, and the first part of the sorting key belongs to every group. */
+    /** A TTL that rolls rows up leaves a row for each group in each partition. */
     private Sql isExpired() {
-        Sql deleted = Expiry.conditionOf(table.definition(), rule -> !rule.rollsUp());
-        ParsedDefinition parsed = ParsedDefinition.of(table.definition());
-        if (Ttls.removing(parsed.clause("TTL")).stream().noneMatch(Ttls.Rule::rollsUp)) {
-            return deleted;
+        var conditions = new ArrayList<>(List.of(Expiry.conditionOf(table.definition(), rule -> !rule.rollsUp())));
+        for (Ttls.Rule rule : Ttls.removing(ParsedDefinition.of(table.definition()).clause("TTL"))) {
+            if (rule.rollsUp()) {
+                Sql group = Sql.of("toString(tuple(?))", Sql.foreign(String.join(", ", rule.groupKeys())));
+                conditions.add(Sql.of(
+                        "((?) AND (steward_partition, ?) IN (SELECT toString(_partition_id), ? FROM ?))",
+                        Expiry.conditionOf(table.definition(), rule::equals), group, group, copies.allLive()));
+            }
         }
-        Sql group = Sql.of(
-                "toString(tuple(?))", Sql.foreign(parsed.keyOf("ORDER BY").get(0)));
-        return Sql.of(
-                "? OR ((?) AND ? IN (SELECT ? FROM ?))",
-                deleted,
-                Expiry.conditionOf(table.definition(), Ttls.Rule::rollsUp),
-                group,
-                group,
-                copies.allLive());
+        return Sql.join(" OR ", conditions);
     }
 
     /** A key that looks unique in the whole table, and has gained a row in another partition, may be a row that was moved. */
     private Sql whereNothingIsGained(boolean moves, TableName rows) {
-        if (table.isFolding()) {
+        if (table.isFolding() || history.tombstonesPurged()) {
             return new VanishedKeys(table, copies, history).verdict(rows);
         }
         return moves && table.isKeyWithinPartitions()
@@ -186,7 +184,7 @@ record DifferenceSearch(
                     : Sql.of("if(steward_earlier, ?, 'ADDED')", (unique ? Verdict.AMBIGUOUS : Verdict.MISSING).name());
         }
         Sql unsure = Sql.of("if(steward_earlier, 'AMBIGUOUS', 'ADDED')");
-        return unique ? Sql.of("if(steward_lost = 1 AND steward_gained = 1, 'CHANGED', ?)", unsure) : unsure;
+        return unique ? Sql.of("if(steward_lost = steward_gained, 'CHANGED', ?)", unsure) : unsure;
     }
 
     /** A key may have been deleted several times, so two masked rows alone do not show that it repeats. */

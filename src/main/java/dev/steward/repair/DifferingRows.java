@@ -42,10 +42,10 @@ record DifferingRows(TableName name, Supplier<Boolean> unique) {
                 verdicts.stream().map(Verdict::name).toList());
     }
 
-    /** What follows FROM, for each such pair of rows, under the aliases steward_then and steward_live. */
+    /** What follows FROM, for each such pair of rows, under the aliases steward_then and steward_live. Equal copies make one pair each. */
     Sql pairs(Collection<Verdict> verdicts) {
         return Sql.of(
-                "(SELECT * FROM ?) AS steward_live INNER JOIN (SELECT * FROM ?) AS steward_then ON steward_live.steward_key = steward_then.steward_key",
+                "(SELECT * FROM ?) AS steward_live INNER JOIN (SELECT * FROM ? LIMIT 1 BY steward_key) AS steward_then ON steward_live.steward_key = steward_then.steward_key",
                 rows(false, verdicts),
                 rows(true, verdicts));
     }

@@ -52,7 +52,7 @@ record MaskedRows(FoundTable holder, Session server) implements EarlierRows {
     /** A masked row was deleted, and not cancelled. */
     @Override
     public PartitionHistory historyOf(ComparedTable table, List<Partition> live, Session server) {
-        return new PartitionHistory(List.of(), live.stream().map(Partition::id).toList());
+        return new PartitionHistory(List.of(), live.stream().map(Partition::id).toList(), false);
     }
 
     @Override

@@ -7,7 +7,6 @@ import java.util.List;
  *
  * @param withoutDeletes nothing has been deleted from them since the earlier rows were read
  * @param withoutInserts no later insert can have cancelled one of their keys
+ * @param tombstonesPurged whether a key that an insert has deleted may have left no trace
  */
-record PartitionHistory(List<String> withoutDeletes, List<String> withoutInserts) {
-    static final PartitionHistory UNKNOWN = new PartitionHistory(List.of(), List.of());
-}
+record PartitionHistory(List<String> withoutDeletes, List<String> withoutInserts, boolean tombstonesPurged) {}

@@ -150,7 +150,7 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
             RowDiff diff, RowCounts counts, boolean changing, boolean acceptsLoss, Job job) {
         ComparedTable table = diff.table();
         boolean onlyColumns = diff.request().isOfColumns();
-        if (counts.of(Verdict.AMBIGUOUS) > 0 && (onlyColumns ? !table.isFolding() : !acceptsLoss)) {
+        if (counts.of(Verdict.AMBIGUOUS) > 0 && (onlyColumns ? !table.isMerged() : !acceptsLoss)) {
             throw diff.ambiguity().refusal(diff, counts.of(Verdict.AMBIGUOUS), job);
         }
         if (changing && counts.of(Verdict.CHANGED) > 0 && (table.isFolding() || !table.isInParts())) {

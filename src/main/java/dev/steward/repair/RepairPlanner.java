@@ -1,4 +1,5 @@
 package dev.steward.repair;
+import dev.steward.rows.Mutation;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -54,6 +55,8 @@ final class RepairPlanner {
             Action.SKIP_PENDING,
             Action.APPLY_PENDING);
 
+    private static final String AWAIT_MUTATION = "Kill the mutation if it is the accident, or wait until it is done. Then compare and repair again.";
+
     private final RowDiff diff;
     private final RepairOptions options;
     private final ComparedTable table;
@@ -91,13 +94,17 @@ final class RepairPlanner {
                     List.of(Note.info("An earlier repair of " + table.name() + " was cut off. This plan finishes it.")),
                     cutOff);
         }
+        diff.overlappingMutation().ifPresent(problem -> new Refusal(problem, AWAIT_MUTATION).raise());
         RepairChoice choice = RepairChoice.of(diff, options, session.job());
         var notes = new ArrayList<>(choice.notes());
         notes.addAll(onRowsOnlyUnderTheMask(choice));
-        if (!choice.isEmpty()) {
+        if (choice.isEmpty()) {
+            // There is no risk to accept, but the comparison may have missed a loss.
+            diff.notes().forEach(note -> notes.add(note.isWarning() ? Note.warning(note.text()) : note));
+        } else {
             requireReady();
             notes.addAll(diff.notes());
-            notes.addAll(onRepeatedUndelete(choice));
+            notes.addAll(new RepeatedDeletes(diff, choice, journal, session).notes());
             steps.add(0, new WorkDatabase(OnCluster.NONE));
             steps.addAll(stepsFor(choice).addingTo(notes));
             steps.addAll(forViews(choice).addingTo(notes));
@@ -211,32 +218,16 @@ final class RepairPlanner {
         return rows == 0 ? List.of() : List.of(Note.warning(text));
     }
 
-    /** An undelete leaves the masked rows where they are. If its copies are deleted too, each row is under the mask twice. */
-    private List<Note> onRepeatedUndelete(RepairChoice choice) {
-        if (!diff.request().isUndelete() || table.isReplacing()) {
-            return List.of();
-        }
-        Sql twice = Sql.of(
-                "SELECT 1 FROM ? GROUP BY steward_hash HAVING count() + any(steward_now) > 1 LIMIT 1",
-                diff.differing().rows(true, choice.missing()));
-        boolean mayBeTwice =
-                !EarlierRepairs.of(table.name(), journal, session).all().isEmpty()
-                        && (table.isFolding() || diff.local(session.job()).exists(twice));
-        String problem = "Rows of " + table.name()
-                + " have been put back before, and some may be under the mask twice. Those would come back twice.";
-        return mayBeTwice ? List.of(Losses.note(problem)) : List.of();
-    }
-
     private void requireReady() {
         diff.notes().stream()
                 .filter(note -> note.remedy().equals(DECIDE_ON_PENDING))
                 .findFirst()
                 .ifPresent(note -> new Refusal(note.text(), DECIDE_ON_PENDING).raise());
         Replicas.requireCurrent(table.holder(), session);
-        if (ReplacementPreconditions.isMutating(table.holder().name(), session)) {
+        if (Mutation.isUnderWayOn(table.holder().name(), session)) {
             throw new Refusal(
                     "A mutation of " + table.name() + " is under way, so more of its rows may change.",
-                    "Kill the mutation if it is the accident, or wait until it is done. Then repair again.");
+                    AWAIT_MUTATION);
         }
     }
 

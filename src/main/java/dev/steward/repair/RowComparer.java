@@ -1,4 +1,5 @@
 package dev.steward.repair;
+import dev.steward.rows.Mutation;
 
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Server;
@@ -78,6 +79,8 @@ record RowComparer(ScratchSpace space, Journal journal) {
                     "Connect as a user who can read all its rows.");
         }
 
+        // This is asked first, because a mutation that ends later has changed rows that were read before it reached them.
+        boolean mutating = table.isInParts() && Mutation.isUnderWayOn(holder.name(), session);
         List<Partition> partitions = Partition.allOf(holder.name(), session)
                 .filter(any -> table.isInParts())
                 .orElse(List.of());
@@ -109,7 +112,7 @@ record RowComparer(ScratchSpace space, Journal journal) {
                 : SharedKeys.NONE;
         var search = new DifferenceSearch(copies, table, request, history, sharedKeys, local.apply(job), session);
         DifferingRows differing = search.run();
-        var sides = new RowDiff.Sides(copies, differing, partitions, unchanged);
+        var sides = new RowDiff.Sides(copies, differing, partitions, unchanged, sharedKeys, mutating);
         if (backup == null) {
             long putBack = EarlierRepairs.of(table.name(), journal, session).rowsPutBackAt(sides.mutation());
             search.addEqualRows(differing, putBack);

@@ -1,4 +1,6 @@
 package dev.steward.repair;
+import java.util.Optional;
+import java.util.ArrayList;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -34,8 +36,9 @@ public final class RowDiff implements AutoCloseable {
      * What was read.
      *
      * @param unchanged the partitions that were not read
+     * @param mutating whether a mutation of the table was under way when the reading began
      */
-    record Sides(ScratchCopies copies, DifferingRows differing, List<Partition> partitions, Set<String> unchanged) {
+    record Sides(ScratchCopies copies, DifferingRows differing, List<Partition> partitions, Set<String> unchanged, SharedKeys sharedKeys, boolean mutating) {
         /** The number of the table's latest mutation. It changes with each DELETE. */
         long mutation() {
             return partitions.stream()
@@ -80,16 +83,27 @@ public final class RowDiff implements AutoCloseable {
         return request.key().isEmpty() ? table.key() : request.key();
     }
 
-    /** What the user should know about the earlier rows. */
+    /** What the user should know about the rows that were compared. */
     public List<Note> notes() {
-        return sides.copies.notes();
+        var notes = new ArrayList<>(sides.copies.notes());
+        overlappingMutation().map(Note::warning).ifPresent(notes::add);
+        return notes;
+    }
+
+    Optional<String> overlappingMutation() {
+        return Optional.of("A mutation of " + table.name() + " was under way during the comparison, so more of its rows may have changed.")
+                .filter(any -> sides.mutating);
+    }
+
+    SharedKeys sharedKeys() {
+        return sides.sharedKeys;
     }
 
     /** Why Steward cannot decide on the rows that are {@link Verdict#AMBIGUOUS}. */
     public Ambiguity ambiguity() {
         return request.isUndelete()
                 ? Ambiguity.BACK_ALREADY
-                : table.isFolding() ? Ambiguity.CANCELLED : Ambiguity.UPDATED;
+                : table.isFolding() ? Ambiguity.CANCELLED : table.isReplacing() ? Ambiguity.PURGED : Ambiguity.UPDATED;
     }
 
     public RowSamples samples() {

@@ -1,4 +1,6 @@
 package dev.steward.repair;
+import static java.util.Objects.requireNonNullElseGet;
+import dev.steward.schema.TableEngine;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -116,7 +118,7 @@ public final class Suggestions {
                             .filter(now -> !now.hasTheBlocksOf(then.partsSignature())
                                     && (now.masked() || now.rows() < then.rows()))
                             .isPresent());
-            if (missing.isEmpty() || othersHaveShrunk) {
+            if (missing.isEmpty() || othersHaveShrunk || (!live.isEmpty() && mayBeCancelled(source, holder, missing))) {
                 return Optional.empty();
             }
             String reason = live.isEmpty()
@@ -126,6 +128,15 @@ public final class Suggestions {
             RestoreRequest request = request(live.isEmpty() ? Set.of() : Set.copyOf(missing), Action.APPEND);
             return Optional.of(new Suggestion.AppendRows(request, reason + onDetached(holder, missing)));
         });
+    }
+
+    /** Newer inserts can empty a partition too. Only a DROP or DETACH in the query log shows that they have not. */
+    private boolean mayBeCancelled(RowSource source, TableName holder, List<String> missing) {
+        Definition saved = source.storage();
+        boolean insertsRemoveKeys = Rows.areReplaced(saved)
+                ? PurgedTombstones.arePossibleIn(holder, saved, session)
+                : TableEngine.of(saved).plainName().matches(".*(Summing|Collapsing).*");
+        return insertsRemoveKeys && !DroppedPartitions.among(source.slices(), holder, requireNonNullElseGet(backup.info().startedAt(), session::now), session).containsAll(missing);
     }
 
     /** A part that a user has detached has no reason. */

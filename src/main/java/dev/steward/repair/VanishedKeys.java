@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Decides whether a key that has gone from a Summing, Collapsing or Aggregating table was lost, or cancelled by newer inserts. */
+/** Decides whether a key that has gone from a table that merges its rows by key was lost, or was removed by newer inserts. */
 record VanishedKeys(ComparedTable table, ScratchCopies copies, PartitionHistory history) {
     /**
      * Rows that cancel each other out are not in the result of FINAL, and have not been lost. A merge can hide from the names of the parts
@@ -23,20 +23,22 @@ record VanishedKeys(ComparedTable table, ScratchCopies copies, PartitionHistory 
         return Sql.of(
                 """
                 multiIf(steward_key IN (SELECT ? FROM ?), 'NEWER', NOT (?) OR has([?], steward_partition), 'MISSING',
-                    has([?], steward_partition) AND steward_partition IN (?), 'NEWER', 'AMBIGUOUS')""",
+                    has([?], steward_partition) AND steward_partition IN (?), ?, 'AMBIGUOUS')""",
                 table.keyHash(),
                 copies.live(),
                 canBeCancelled(),
                 Sql.join(", ", history.withoutInserts()),
                 Sql.join(", ", history.withoutDeletes()),
-                mostlyThere);
+                mostlyThere,
+                // Without versions a newer row can be overwritten, and here there is none.
+                (table.isReplacing() && !table.hasVersions() ? Verdict.EXPIRED : Verdict.NEWER).name());
     }
 
     /** True for a row that later inserts can make vanish. They cannot bring an unsigned sum back to zero. */
     private Sql canBeCancelled() {
         TableEngine engine = TableEngine.of(table.definition());
         if (!engine.plainName().equals("SummingMergeTree")) {
-            return Sql.of(engine.plainName().contains("Collapsing") ? "1" : "0");
+            return Sql.of(engine.plainName().contains("Collapsing") || table.isReplacing() ? "1" : "0");
         }
         Set<String> named = ComparedTable.namesIn(engine.ownArguments());
         List<String> keys = table.keyColumns();

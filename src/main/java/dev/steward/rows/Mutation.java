@@ -43,6 +43,11 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
         return ServerFailure.unlessDenied(() -> session.list(query, Mutation::from));
     }
 
+    /** False if the user may not read {@code system.mutations}. */
+    public static boolean isUnderWayOn(TableName table, Session session) {
+        return !unfinishedOn(table, session).orElse(List.of()).isEmpty();
+    }
+
     /** The IDs of the table's mutations that {@link #hidesValues hide values} while they are pending. */
     public static Set<String> hidingValuesOn(TableName table, boolean onlyFinished, Session session) {
         Sql query = Sql.of(

@@ -1,4 +1,5 @@
 package dev.steward.schema;
+import java.util.stream.Stream;
 
 import dev.steward.sql.TokenSequence;
 import java.util.ArrayList;
@@ -17,9 +18,13 @@ public final class Ttls {
      * One rule of a table's TTL that takes rows away.
      *
      * @param condition its WHERE; empty if it has none
-     * @param rollsUp whether it groups the rows instead of deleting them
+     * @param groupKeys its GROUP BY; empty if it deletes the rows
      */
-    public record Rule(String time, String condition, boolean rollsUp) {}
+    public record Rule(String time, String condition, List<String> groupKeys) {
+        public boolean rollsUp() {
+            return !groupKeys.isEmpty();
+        }
+    }
 
     private Ttls() {}
 
@@ -34,13 +39,19 @@ public final class Ttls {
             boolean continues =
                     inKeys || (inAssignments && tokens.get(piece.from() + 1).is("="));
             int action = Keywords.find(tokens, ACTIONS, piece.from(), piece.to());
-            boolean assigns = Keywords.find(tokens, Set.of("SET"), piece.from(), piece.to()) < piece.to();
+            int set = Keywords.find(tokens, Set.of("SET"), piece.from(), piece.to());
+            boolean assigns = set < piece.to();
+            if (inKeys) {
+                Rule last = rules.remove(rules.size() - 1);
+                List<String> keys = Stream.concat(last.groupKeys.stream(), Stream.of(tokens.text(piece.from(), set))).toList();
+                rules.add(new Rule(last.time, last.condition, keys));
+            }
             boolean groups = continues || tokens.get(action).is("GROUP");
             inKeys = (inKeys || tokens.get(action).is("GROUP")) && !assigns;
             inAssignments = groups && !inKeys;
             if (!continues && !tokens.get(action).isAny("TO", "RECOMPRESS")) {
                 int where = Keywords.find(tokens, Set.of("WHERE"), piece.from(), piece.to());
-                rules.add(new Rule(tokens.text(piece.from(), action), tokens.text(where + 1, piece.to()), groups));
+                rules.add(new Rule(tokens.text(piece.from(), action), tokens.text(where + 1, piece.to()), groups ? List.of(tokens.text(action + 2, set)) : List.of()));
             }
         }
         return rules;

@@ -180,4 +180,27 @@ class RepairMergedKeysTest extends RepairCase {
         assertThat(value(ROWS)).isEqualTo("[(1,1),(2,1),(3,1)]");
         run("INSERT INTO $db.t VALUES " + newer, "OPTIMIZE TABLE $db.t FINAL");
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SETTINGS index_granularity = 8192                                | ALTER TABLE $db.t MODIFY TTL day + INTERVAL 1 DAY WHERE gone = 1
+            SETTINGS allow_experimental_replacing_merge_with_cleanup = 1     | OPTIMIZE TABLE $db.t FINAL CLEANUP
+            SETTINGS index_granularity = 8192                                | ALTER TABLE $db.t DELETE WHERE gone = 1
+            """)
+    void aRowWhoseTombstoneWasPurgedDoesNotComeBack(String clause, String purge) {
+        run(
+                "CREATE TABLE $db.t (id UInt8, version UInt8, gone UInt8, day Date DEFAULT '2020-01-01') ENGINE = ReplacingMergeTree(version, gone) ORDER BY id " + clause,
+                "INSERT INTO $db.t (id, version, gone) SELECT number, 1, 0 FROM numbers(10)");
+        backUp();
+        run("INSERT INTO $db.t (id, version, gone) VALUES (1, 2, 1)", "OPTIMIZE TABLE $db.t FINAL", purge);
+
+        assertThat(compare()).matches("(changed=1 newer|ambiguous)=1 same=9");
+        rows("repair");
+        assertThat(value("SELECT count() FROM $db.t")).isEqualTo("9");
+
+        run("ALTER TABLE $db.t DELETE WHERE id = 2");
+        assertThat(rows("repair").exits(3).err()).contains("tombstone");
+        rows("repair", "--where", "id = 2", "--accept-loss").exits(0);
+        assertThat(value("SELECT sum(id) FROM $db.t")).isEqualTo("44");
+    }
 }

@@ -1,4 +1,5 @@
 package dev.steward.cli;
+import java.util.Optional;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -451,15 +452,7 @@ class RepairRowsTest extends RepairCase {
         run(ORDERS, FILL);
         backUp();
         run("ALTER TABLE $db.t DETACH PARTITION 202602");
-        var space = new ScratchSpace(home.resolve("scratch"), new EngineLibrary(home, Map.of()));
-
-        assertThat(Suggestions.of(
-                                Repository.inFolder(home.resolve("backups")).open("b"),
-                                new TableName(database, "t"),
-                                Presence.OTHER_ROWS,
-                                space,
-                                embedded.session())
-                        .map(Suggestion::reason))
+        assertThat(suggestion().map(Suggestion::reason))
                 .hasValueSatisfying(reason -> assertThat(reason).contains("202602", "1 detached part", "duplicate"));
     }
 
@@ -547,5 +540,78 @@ class RepairRowsTest extends RepairCase {
         run("TRUNCATE TABLE $db.t");
         through(TestServers.embeddedAs("uncounting"), argumentsOf("repair")).exits(0);
         assertThat(digest("$db.t")).isEqualTo(whole);
+    }
+
+    @Test
+    void aComparisonThatOverlapsAMutationIsNotRepaired() throws IOException {
+        run(ORDERS, FILL);
+        backUp();
+        run("SYSTEM STOP MERGES $db.t", "ALTER TABLE $db.t (DELETE WHERE id < 10) SETTINGS mutations_sync = 0");
+
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.after("system.parts", () -> run("SYSTEM START MERGES $db.t", "ALTER TABLE $db.t DELETE WHERE id = 0"));
+            assertThat(through(proxy.settings(), argumentsOf("repair")).exits(3).err())
+                    .contains("A mutation of " + table + " was under way");
+        }
+        rows("repair").exits(0);
+
+        assertThat(value("SELECT count() FROM $db.t")).isEqualTo("3000");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--column=total", "--changed"})
+    void equalCopiesOfARowAllGetTheirValuesBack(String option) {
+        run(ORDERS, FILL, "INSERT INTO $db.t SELECT * FROM $db.t WHERE id = 7");
+        backUp();
+        String whole = digest("$db.t");
+        run("ALTER TABLE $db.t UPDATE total = 0 WHERE id < 100");
+
+        rows("repair", option).exits(0);
+
+        assertThat(digest("$db.t")).isEqualTo(whole);
+    }
+
+    @Test
+    void aRolledUpRowIsMissingAlthoughAnotherGroupHasItsFirstKey() {
+        run(
+                "CREATE TABLE $db.t (shop UInt8, item UInt8, day Date, n UInt32) ENGINE = MergeTree PARTITION BY day ORDER BY (shop, item) TTL day + INTERVAL 1 DAY GROUP BY shop, item SET n = sum(n)",
+                "INSERT INTO $db.t VALUES (1, 1, '2020-01-01', 1), (1, 2, '2020-01-01', 2), (1, 2, '2020-01-02', 4)",
+                "OPTIMIZE TABLE $db.t FINAL");
+        backUp();
+        run("ALTER TABLE $db.t DELETE WHERE n = 2");
+
+        assertThat(compare()).isEqualTo("missing=1 same=2");
+    }
+
+    @Test
+    void aRepairThatChangesNothingSaysWhatTheComparisonCouldNotTell() {
+        run("CREATE TABLE $db.t (id UInt8, n UInt32) ENGINE = MergeTree ORDER BY id", "INSERT INTO $db.t VALUES (1, 1000)");
+        backUp();
+        run("ALTER TABLE $db.t MODIFY COLUMN n UInt8");
+
+        Result result = connected("rows", "repair", home.resolve("backups").toString(), "b", table, "--yes");
+
+        assertThat(result.out() + result.err()).contains("Some values of n in the backup do not fit");
+    }
+
+    @Test
+    void aPartitionThatWasCancelledIsNotSuggestedForAnAppend() {
+        run(
+                "CREATE TABLE $db.t (day UInt8, n Int8) ENGINE = SummingMergeTree PARTITION BY day ORDER BY day",
+                "INSERT INTO $db.t VALUES (1, 1), (2, 1)");
+        backUp();
+        run("INSERT INTO $db.t VALUES (2, -1)", "OPTIMIZE TABLE $db.t FINAL");
+
+        assertThat(suggestion()).containsInstanceOf(Suggestion.RepairRows.class);
+    }
+
+    private Optional<Suggestion> suggestion() {
+        var space = new ScratchSpace(home.resolve("scratch"), new EngineLibrary(home, Map.of()));
+        return Suggestions.of(
+                Repository.inFolder(home.resolve("backups")).open("b"),
+                new TableName(database, "t"),
+                Presence.OTHER_ROWS,
+                space,
+                embedded.session());
     }
 }

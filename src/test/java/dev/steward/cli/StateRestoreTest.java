@@ -87,6 +87,16 @@ class StateRestoreTest extends RepairCase {
     }
 
     @Test
+    void aRepairOfAnEmptiedTableOffersARewindAlthoughSomeRowsHaveExpired() {
+        create("--rows");
+        write(PIPELINE, "\"public-t\": {\"id\": 5000}");
+        run("TRUNCATE TABLE $db.t", "ALTER TABLE $db.t MODIFY TTL toDate(100) + id WHERE id < 5");
+
+        assertThat(on(tables, "rows", "repair", repository, "b", table, "--yes").exits(0).err())
+                .contains("steward state restore");
+    }
+
+    @Test
     void wholeStatesComeBackExactlyAndNewerStatesStay() {
         embedded.run(
                 "INSERT INTO ? (state_id, completed_state, partial_state) SELECT 'broken', unhex('7BFF'), ''",
@@ -307,4 +317,6 @@ class StateRestoreTest extends RepairCase {
     private static State state(String id, String bookmarks) {
         return new State(id, "{\"singer_state\": {\"bookmarks\": {" + bookmarks + "}}}", null);
     }
+
+
 }

@@ -48,8 +48,8 @@ public record PipelineGaps(List<Note> notes, @Nullable Rewindable rewindable) {
     }
 
     public static PipelineGaps afterRepair(
-            TableName table, Backup backup, StateTables tables, ScratchSpace space, Session session) {
-        return find(() -> new RestoredTables(List.of(), List.of(table), backup), tables, space, session);
+            TableName table, Backup backup, Plan plan, StateTables tables, ScratchSpace space, Session session) {
+        return find(() -> RestoredTables.byRepair(table, backup, plan, session), tables, space, session);
     }
 
     /** A failure of the supplier also becomes a note. */

@@ -1,4 +1,6 @@
 package dev.steward.restore.pipeline;
+import dev.steward.schema.Ttls;
+import dev.steward.journal.facts.PreparationFacts;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -60,6 +62,17 @@ public record RestoredTables(
             }
         }
         return new RestoredTables(whole, mended, backup);
+    }
+
+    /** A TTL keeps some of the backup's rows out, so the backup's count cannot show that a table has only the rows that were put back. */
+    static RestoredTables byRepair(TableName table, Backup backup, Plan plan, Session session) {
+        long putBack = plan.steps().stream()
+                .mapToLong(step -> step.facts() instanceof PreparationFacts.RepairRows repair ? repair.rows() : 0)
+                .sum();
+        boolean wasEmpty = new LiveSchema(session).object(table)
+                .filter(live -> Ttls.anyIn(live.definition()) && Rows.count(Rows.holderOf(table, live.definition()), session) <= putBack)
+                .isPresent();
+        return wasEmpty ? new RestoredTables(List.of(table), List.of(), backup) : new RestoredTables(List.of(), List.of(table), backup);
     }
 
     List<TableName> all() {

@@ -250,7 +250,8 @@ final class RepairView extends View<RepairViewModel> {
                         .orElse(Ambiguity.UPDATED)) {
                     case UPDATED -> Messages.of("repair.means.ambiguous");
                     case CANCELLED -> Messages.of("repair.means.cancelled");
-                    case BACK_ALREADY -> Messages.of("repair.means.backAlready");
+                    case PURGED -> Messages.of("repair.means.purged");
+case BACK_ALREADY -> Messages.of("repair.means.backAlready");
                 };
             case EXPIRED -> Messages.of("repair.means.expired");
             case ADDED -> Messages.of("repair.means.added");

@@ -239,8 +239,7 @@ public final class RepairViewModel extends ConnectedDialog {
                     launcher.reviews(),
                     (plan, session) -> PipelineGaps.afterRepair(
                             start.table(),
-                            backup,
-                            context.connection().tables(),
+                            backup, plan, context.connection().tables(),
                             launcher.repairs().scratch(),
                             session));
         }

@@ -1,4 +1,5 @@
 package dev.steward.restore.step.replace;
+import dev.steward.rows.Mutation;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -86,7 +87,7 @@ public record ReplacementPreconditions(
         if (!now.inserts().equals(then.inserts()) && !replacement.acceptsLoss()) {
             obstacle(replacement, session).ifPresent(why -> refuse(name, why));
         }
-        boolean mutated = now.mutation() > then.mutation() || isMutating(name, session);
+        boolean mutated = now.mutation() > then.mutation() || Mutation.isUnderWayOn(name, session);
         if (!live.isMergeTree() || (Rows.keepTheirValues(live) && !mutated)) {
             return "";
         }
@@ -139,11 +140,5 @@ public record ReplacementPreconditions(
                         Action.ACCEPT_LOSS));
     }
 
-    public static boolean isMutating(TableName table, Session session) {
-        Sql query = Sql.of(
-                "SELECT 1 FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done",
-                table.database(),
-                table.table());
-        return ServerFailure.unlessDenied(() -> session.exists(query)).orElse(false);
-    }
+    
 }
