@@ -261,6 +261,11 @@ public final class Server implements AutoCloseable {
         return dropsSettings() ? request.withSettingsInStatement() : request;
     }
 
+    /** Whether every request has its own value of this setting. */
+    boolean overrides(String setting) {
+        return baseline.containsKey(setting);
+    }
+
     UserSettings userSettings() {
         return userSettings;
     }

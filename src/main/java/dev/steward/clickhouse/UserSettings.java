@@ -1,4 +1,6 @@
 package dev.steward.clickhouse;
+import static java.util.Map.entry;
+import java.util.function.Predicate;
 
 import dev.steward.sql.Sql;
 import java.math.BigDecimal;
@@ -17,15 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class UserSettings {
     /** Other values of these make a query return too few or outdated rows, with no error. */
-    private static final Map<String, String> COMPLETE_READS = Map.of(
-            "final", "0",
-            "limit", "0",
-            "offset", "0",
-            "result_overflow_mode", "throw",
-            "read_overflow_mode", "throw",
-            "timeout_overflow_mode", "throw",
-            "apply_deleted_mask", "1",
-            "use_query_cache", "0");
+    private static final Map<String, String> COMPLETE_READS = Map.ofEntries(entry("final", "0"), entry("limit", "0"), entry("offset", "0"), entry("result_overflow_mode", "throw"), entry("read_overflow_mode", "throw"), entry("read_overflow_mode_leaf", "throw"), entry("timeout_overflow_mode", "throw"), entry("timeout_overflow_mode_leaf", "throw"), entry("set_overflow_mode", "throw"), entry("sort_overflow_mode", "throw"), entry("distinct_overflow_mode", "throw"), entry("join_overflow_mode", "throw"), entry("transfer_overflow_mode", "throw"), entry("group_by_overflow_mode", "throw"), entry("apply_deleted_mask", "1"), entry("use_query_cache", "0"));
 
     private static final Map<String, String> PRECAUTIONS = Map.of(
             "format_display_secrets_in_show_and_select",
@@ -90,11 +84,16 @@ final class UserSettings {
 
     /** The requested settings that the server knows, that this user may change, and that differ from the current value. A limit is set as near to the request as the profile allows. */
     Map<String, String> permitted(Map<String, String> requested) {
+        return permitted(requested, name -> false);
+    }
+
+    /** The same, but the profile's own value is included where it has to take the place of another. */
+    Map<String, String> permitted(Map<String, String> requested, Predicate<String> isOverridden) {
         var permitted = new TreeMap<String, String>();
         requested.forEach((name, requestedValue) -> Optional.ofNullable(byName.get(name))
                 .ifPresent(setting -> {
                     String nearest = setting.nearestTo(name, requestedValue);
-                    if (!nearest.equals(setting.value)) {
+                    if (!nearest.equals(setting.value) || isOverridden.test(name)) {
                         permitted.put(name, nearest);
                     }
                 }));

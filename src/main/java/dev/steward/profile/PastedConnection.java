@@ -19,11 +19,14 @@ public final class PastedConnection {
     private static final Pattern QUOTED = Pattern.compile("'([^']*)'|\"([^\"]*)\"");
     private static final Pattern CLIENT = Pattern.compile("(?s)(\\S*/)?clickhouse[ -]client\\s.*");
     private static final Pattern BEFORE_QUERY =
-            Pattern.compile("[^:]+://([^/?]*@)?(\\[[^]]*]|[^/?:@]*)(:\\d+)?(/[^?@]*)?(?=\\?\\w+=)");
+            Pattern.compile("[^:]+://([^/?]*@)?(\\[[^]]*]|[^/?:@]*)(:\\d+)?(/[^?@]*)?(?=\\?(\\w+=|(s|secure)(&|$)))");
     /** What a console prints where the password belongs. */
     private static final Pattern PLACEHOLDER = Pattern.compile("<[\\w -]*password[\\w -]*>", Pattern.CASE_INSENSITIVE);
 
     private static final List<String> SECURE_SCHEMES = List.of("https", "clickhouses", "clickhouse+https");
+    /** As clickhouse-client takes them, these need no value. */
+    private static final List<String> SECURE_SWITCHES = List.of("secure", "s", "ssl", "tls");
+
     private static final List<String> OTHER_SCHEMES = List.of(
             "http",
             "clickhouse",
@@ -89,7 +92,7 @@ public final class PastedConnection {
         }
         for (String pair : query.split("&", -1)) {
             String[] sides = pair.split("=", 2);
-            put(sides[0].toLowerCase(Locale.ROOT), sides.length == 2 ? Percent.decoded(sides[1]) : "");
+            put(sides[0].toLowerCase(Locale.ROOT), sides.length == 2 ? Percent.decoded(sides[1]) : SECURE_SWITCHES.contains(sides[0].toLowerCase(Locale.ROOT)) ? "true" : "");
         }
         put("host", read.host());
         put("port", read.port() == 0 ? "" : String.valueOf(read.port()));
@@ -131,9 +134,9 @@ public final class PastedConnection {
         var tls = new TlsSettings(true, file("sslrootcert"), "", file("sslcert"), file("sslkey"), Secret.NONE, false);
         boolean secure = ConnectionSettings.isCloud(host)
                 || tls.isCustom()
-                || parts.getOrDefault("protocol", "").equals("https")
-                || Stream.of("secure", "ssl")
-                        .anyMatch(name -> parts.getOrDefault(name, "").matches("(?i)true|1"));
+                || Stream.of("protocol", "interface").anyMatch(name -> "https".equalsIgnoreCase(parts.get(name)))
+                || SECURE_SWITCHES.stream()
+                        .anyMatch(name -> parts.getOrDefault(name, "").matches("(?i)true|1|yes|on|y|t"));
         String password = parts.getOrDefault("password", "");
         return new ConnectionSettings(
                 host,

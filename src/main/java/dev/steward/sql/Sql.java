@@ -66,8 +66,13 @@ public record Sql(String text, String publicText) {
         return concatenate(separator, parts);
     }
 
-    /** Removes this statement's blanked strings from a message in which the server may have echoed them. */
-    public String scrub(String message) {
+    /** Removes this statement's blanked strings, and what may be a login in an address, from a message of the server. */
+    public String scrub(String serverMessage) {
+        // A table or a dictionary that the statement only reads may have a login in its address.
+        return withoutOwnStrings(serverMessage).replaceAll("(://)[^/\\s'@:]*:[^/\\s']*@", "$1…@").replaceAll("(\\bhttps?://[^\\s'?]*\\?)[^\\s']+", "$1…");
+    }
+
+    private String withoutOwnStrings(String message) {
         if (text.equals(publicText)) {
             return message;
         }

@@ -143,17 +143,17 @@ final class ConfigReader {
     /** Steward runs no command from the file, so it cannot decide {@code exec}. */
     private Applies match(ConfigLine line) {
         Applies all = Applies.YES;
-        Iterator<String> words = line.words().stream()
-                .flatMap(word -> Stream.of(word.split("=", 2)))
-                .iterator();
+        Iterator<String> words = line.words().iterator();
         while (words.hasNext()) {
-            String word = words.next().toLowerCase(Locale.ROOT);
+            // Only a criterion is split. Its value may have equal signs of its own.
+            String[] sides = words.next().split("=", 2);
+            String word = sides[0].toLowerCase(Locale.ROOT);
             String criterion = word.replaceFirst("^!", "");
             boolean bare = List.of("all", "canonical", "final").contains(criterion);
-            if (!bare && !words.hasNext()) {
+            if (!bare && sides.length == 1 && !words.hasNext()) {
                 throw line.mistake("has no value after " + criterion);
             }
-            List<String> patterns = bare ? List.of() : List.of(words.next().split(",", -1));
+            List<String> patterns = bare ? List.of() : List.of((sides.length == 2 ? sides[1] : words.next()).split(",", -1));
             wantsFinalPass |= criterion.equals("final");
             Applies one = switch (criterion) {
                 case "all" -> Applies.YES;

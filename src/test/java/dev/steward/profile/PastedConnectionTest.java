@@ -22,6 +22,10 @@ class PastedConnectionTest {
             "clickhouses://u:p%3F@h/db"                                        | https://h:8443           | u       | p?    | db
             clickhouse+http://u:p@h:81/db?protocol=https                       | https://h:81             | u       | p     | db
             jdbc:clickhouse://h:8124/db?user=u&password=p@ss%26&ssl=true       | https://h:8124           | u       | p@ss& | db
+            clickhouse://u:p@h/db?secure                                       | https://h:8443           | u       | p     | db
+            clickhouse://u:p@h?s                                               | https://h:8443           | u       | p     | default
+            clickhouse://u:p@h?s&database=db                                   | https://h:8443           | u       | p     | db
+            clickhousedb://u:p@h/db?interface=https                            | https://h:8443           | u       | p     | db
             jdbc:ch:https://h?database=db                                      | https://h:8443           | default | ``    | db
             http://h:8123/play?user=u                                          | http://h:8123            | u       | ``    | default
             x1.eu-west-1.aws.clickhouse.cloud                                  | https://x1.eu-west-1.aws.clickhouse.cloud:8443 | default | `` | default

@@ -93,4 +93,10 @@ class SqlTextTest {
         assertThat(Quote.decode(new byte[] {'\'', (byte) 0xC3, (byte) 0xA9, (byte) 0xFF, (byte) 0xC3, '\''}))
                 .isEqualTo("'é\\xFF\\xC3'");
     }
+
+    @Test
+    void keepsTheLoginOfAnAddressOutOfErrors() {
+        assertThat(Sql.of("SELECT 1").scrub("Error from http://me:hun@ter2@h:81/a?token=hunter2 and 'ftp://h/b@c'"))
+                .isEqualTo("Error from http://…@h:81/a?… and 'ftp://h/b@c'");
+    }
 }

@@ -45,7 +45,7 @@ public final class ProjectViewModel extends DialogModel {
         attempt = new ConnectionAttempt(connector, context);
         settings = new Loadable<>(context.jobs());
         environments = new Loadable<>(context.jobs());
-        readOnly.set(context.access() == Server.Access.READ_ONLY);
+        readOnly.set(isStartedReadOnly());
         environment.addListener((property, old, current) -> resolve());
         envFile.addListener((property, old, current) -> resolve());
         resolve();
@@ -60,6 +60,10 @@ public final class ProjectViewModel extends DialogModel {
 
     public ObservableValue<String> envFileName() {
         return envFile.map(file -> String.valueOf(file.getFileName())).orElse(".env");
+    }
+
+    boolean isStartedReadOnly() {
+        return context.access() == Server.Access.READ_ONLY;
     }
 
     public void chooseEnvFile() {
@@ -106,6 +110,6 @@ public final class ProjectViewModel extends DialogModel {
     }
 
     private Server.Access access() {
-        return readOnly.get() ? Server.Access.READ_ONLY : Server.Access.READ_WRITE;
+        return readOnly.get() ? Server.Access.READ_ONLY : context.access();
     }
 }
