@@ -23,6 +23,10 @@ public record Coverage(
         Set<String> statementGroups) {
     public static final Coverage UNKNOWN = new Coverage(List.of(), List.of(), List.of(), null, Set.of());
 
+    /** Backups hold these words among their gaps, and a prune looks for them. */
+    public static final String HIDDEN_HASHES =
+            "To save their hashes, the server's configuration needs display_secrets_in_show_and_select, and this user needs GRANT displaySecretsInShowAndSelect ON *.*";
+
     /** For a backup that is being written. */
     public Coverage(List<String> skipped, List<String> masked, List<String> gaps, BackupScope scope) {
         this(skipped, masked, gaps, scope, Set.of());
@@ -54,6 +58,12 @@ public record Coverage(
         return omissions().stream()
                 .filter(omission -> !inBoth.contains(omission))
                 .findFirst()
-                .map(Omission::toString);
+                .map(Omission::toString)
+                .or(() -> Optional.of("the passwords of the users")
+                        .filter(any -> lacksHashes() && !earlier.lacksHashes()));
+    }
+
+    private boolean lacksHashes() {
+        return gaps.stream().anyMatch(gap -> gap.endsWith(HIDDEN_HASHES));
     }
 }

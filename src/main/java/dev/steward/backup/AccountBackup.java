@@ -8,6 +8,7 @@ import dev.steward.access.Logins;
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.AccessEntity.Kind;
 import dev.steward.archive.BackupWriter;
+import dev.steward.archive.Coverage;
 import dev.steward.clickhouse.Session;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
@@ -60,9 +61,7 @@ final class AccountBackup {
         if (locked > 0) {
             gaps.add("The backup lacks the passwords of " + Amounts.count(locked, "user")
                     + ", who will need new ones after a restore. "
-                    + (encrypts
-                            ? "To save their hashes, the server's configuration needs display_secrets_in_show_and_select, and this user needs GRANT displaySecretsInShowAndSelect ON *.*"
-                            : "Only an encrypted backup holds their hashes."));
+                    + (encrypts ? Coverage.HIDDEN_HASHES : "Only an encrypted backup holds their hashes."));
         }
         long twins = saved.stream()
                 .filter(account -> account.kind() == Kind.USER

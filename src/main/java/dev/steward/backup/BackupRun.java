@@ -187,6 +187,9 @@ final class BackupRun {
                 failures.cannotSave(table.name(), why);
             } else {
                 rows.leaveOut(table.name(), why);
+                if (table.holder().engine().equals("KeeperMap")) {
+                    gaps.add("The rows of " + table.name() + " are not in the backup. " + why);
+                }
                 if (UnsavedData.mayHoldRowsBack(table.holder())) {
                     buffers.add(table.name());
                 }

@@ -10,12 +10,16 @@ import dev.steward.journal.Note;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Addresses;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TokenSequence;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
@@ -49,7 +53,10 @@ final class Credentials {
 
     /** The definitions to write. {@code again} reads some of them again, through a session that shows secrets. */
     Map<ObjectId, Definition> resolve(
-            Map<ObjectId, Definition> masked, BiFunction<Session, List<ObjectId>, Map<ObjectId, Definition>> again) {
+            Map<ObjectId, Definition> read, BiFunction<Session, List<ObjectId>, Map<ObjectId, Definition>> again) {
+        var masked = new HashMap<>(read);
+        masked.replaceAll((id, definition) ->
+                id.group() == ObjectId.Group.NAMED_COLLECTION ? withHiddenValues(definition) : definition);
         List<ObjectId> withSecrets = masked.keySet().stream()
                 .filter(id -> requireNonNull(masked.get(id)).hasMaskedSecret())
                 .sorted()
@@ -79,6 +86,19 @@ final class Credentials {
             });
         }
         return resolved;
+    }
+
+    /** Some versions show the values of a named collection to a user who has the grant, whatever the setting says. */
+    private static Definition withHiddenValues(Definition collection) {
+        var tokens = new TokenSequence(collection.body());
+        var values = new HashMap<TokenSequence.Span, String>();
+        for (int at = 0; at < tokens.size(); at = tokens.skip(at)) {
+            if (tokens.get(at).is("=")) {
+                int end = tokens.find(Set.of(",", "NOT", "OVERRIDABLE"), at, tokens.size());
+                values.put(new TokenSequence.Span(at + 1, end), Quote.string(Secrets.MASK));
+            }
+        }
+        return collection.withBody(tokens.with(values));
     }
 
     List<String> masked() {

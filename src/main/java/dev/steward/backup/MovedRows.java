@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 
 /**
  * Finds the partitions that have to be read again because rows have moved between tables. Otherwise rows that left one table
@@ -29,9 +30,11 @@ final class MovedRows {
     private final Map<TablePartition, Partition> watched;
 
     private final Set<TablePartition> unreceived = new HashSet<>();
+    private final ToLongFunction<TablePartition> savedRows;
     private boolean isFirstRound = true;
 
-    MovedRows(Map<TablePartition, Partition> listed) {
+    MovedRows(Map<TablePartition, Partition> listed, ToLongFunction<TablePartition> savedRows) {
+        this.savedRows = savedRows;
         asRead = new HashMap<>(listed);
         watched = new HashMap<>(listed);
     }
@@ -52,7 +55,8 @@ final class MovedRows {
         for (TablePartition key : grown) {
             Partition partition = requireNonNull(now.get(key));
             if (shrunk.stream().anyMatch(giver -> giver.mayMoveTo(key))
-                    || (isFirstRound && isMostlyNew(key, partition))) {
+                    || (isFirstRound && isMostlyNew(key, partition))
+                    || (shrunk.contains(key) && wasAwayWhenRead(key, partition))) {
                 round.receivers.put(key, partition);
             }
         }
@@ -82,5 +86,11 @@ final class MovedRows {
     private boolean isMostlyNew(TablePartition key, Partition now) {
         return now.rows()
                 > 2 * Optional.ofNullable(asRead.get(key)).map(Partition::rows).orElse(0L);
+    }
+
+    /** Rows that were detached or moved out, and have come back, have new block numbers. */
+    private boolean wasAwayWhenRead(TablePartition key, Partition now) {
+        return savedRows.applyAsLong(key)
+                < Math.min(now.rows(), requireNonNull(asRead.get(key)).rows());
     }
 }

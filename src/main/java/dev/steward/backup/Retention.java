@@ -82,7 +82,16 @@ public record Retention(int count, int days, int weeks, int months) {
                     .filter(rule ->
                             rule.wants(backup, other -> lackOf.apply(other).isEmpty()))
                     .toList();
-            int newer = later.size() - lacks.size();
+            // An interrupted backup has not recorded whether it lacks credentials.
+            int newer = backup.isComplete()
+                    ? later.size() - lacks.size()
+                    : later.size()
+                            + kept.getOrDefault(
+                                            List.of(
+                                                    series.get(0),
+                                                    !backup.traits().lacksCredentials()),
+                                            List.of())
+                                    .size();
             boolean counts = backup.isStewards() && backup.isComplete() && newer < Math.max(1, count);
             if ((counts || !keeping.isEmpty()) && !isIntact.test(backup)) {
                 verdicts.add(new Verdict(backup, false, "it is damaged, and does not count"));

@@ -179,7 +179,7 @@ final class RowBackup {
     }
 
     private void readWhatHasMoved(List<TableReader> readers, Map<TablePartition, Partition> listed) {
-        var moved = new MovedRows(listed);
+        var moved = new MovedRows(listed, this::savedRowsOf);
         for (int rounds = 1; ; rounds++) {
             MovedRows.Round round = moved.next(() -> list(readers)).orElse(null);
             if (round == null) {

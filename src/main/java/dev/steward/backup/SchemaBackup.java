@@ -23,12 +23,14 @@ import dev.steward.sql.TableName;
 import dev.steward.text.Utf8;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Reads the definitions of one backup from the server, and hands them to its writer. */
@@ -61,6 +63,7 @@ final class SchemaBackup {
     private final Visibility visibility;
     private final Set<ObjectId> held = new HashSet<>();
     private final Set<ObjectId.Group> unlisted = new HashSet<>();
+    private final Set<UUID> uuids = new HashSet<>();
     private final List<TableName> detached = new ArrayList<>();
     private final List<RowBackup.Table> tables = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
@@ -91,6 +94,7 @@ final class SchemaBackup {
                         .count();
         job.begin("Backing up", total, Progress.Unit.ITEMS);
         Optional<List<TableName>> allDetached = schema.detachedIn(LiveDatabase.namesOfLocal(databases));
+        Map<UUID, TableName> unread = databases.size() > 1 ? schema.namesByUuid(databases) : new HashMap<>();
         long done = 0;
         for (LiveDatabase database : databases) {
             job.describe("Backing up " + database.name());
@@ -101,10 +105,25 @@ final class SchemaBackup {
             }
             job.advanceTo(done);
         }
+        unread.keySet().removeAll(uuids);
+        skipMoved(unread, databases);
         if (request.selection().globals()) {
             LiveGlobals.GROUPS.forEach(this::addGlobals);
         }
         return new Saved(held, unlisted, detached, allDetached.isPresent(), tables, skipped, unsaved, gaps);
+    }
+
+    /** The databases are read one after another, so a table that is renamed into one that has been read would be in none. */
+    private void skipMoved(Map<UUID, TableName> unread, List<LiveDatabase> databases) {
+        unread.values().removeIf(name -> !request.selection().covers(name));
+        if (!unread.isEmpty()) {
+            schema.namesByUuid(databases).forEach((uuid, name) -> {
+                TableName former = unread.get(uuid);
+                if (former != null && !former.database().equals(name.database())) {
+                    skipped.add(former + ", which was renamed to " + name);
+                }
+            });
+        }
     }
 
     /** Returns how many objects of the database were saved. */
@@ -145,6 +164,7 @@ final class SchemaBackup {
         var entries = new TreeMap<String, TableEntry>();
         var stored = new TreeMap<String, Definition>();
         objects.forEach((table, object) -> {
+            Optional.ofNullable(object.uuid()).ifPresent(uuids::add);
             entries.put(table, new TableEntry(object.name(), object.engine(), object.uuid()));
             Definition definition = requireNonNull(definitions.get(ObjectId.of(object.name())));
             Optional<LiveObject> inner = Optional.ofNullable(objects.get(InnerTables.nameFor(table, object.uuid())));

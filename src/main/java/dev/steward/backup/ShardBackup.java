@@ -8,10 +8,12 @@ import dev.steward.archive.SavedCluster;
 import dev.steward.clickhouse.ClusterNode;
 import dev.steward.clickhouse.ServerInfo;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.journal.Note;
 import dev.steward.meltano.StateTables;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
+import dev.steward.sql.TableName;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +33,10 @@ record ShardBackup(
         Session session = node.session();
         Repository repository = request.repository();
 
-        BackupRequest own = request.ofShard(withinNode(request.selection()));
-        List<LiveDatabase> databases = BackupMaker.databasesOf(session, own.selection());
+        Optional<Selection> present = withinNode(request.selection());
+        BackupRequest own = request.ofShard(present.orElse(request.selection()));
+        List<LiveDatabase> databases =
+                present.map(chosen -> BackupMaker.databasesOf(session, chosen)).orElse(List.of());
         ServerInfo server = session.server().info();
         var begun = new NewBackup(
                 SavedCluster.nameOf(whole.name(), node.shard()),
@@ -74,17 +78,23 @@ record ShardBackup(
                 repository);
     }
 
-    /** A chosen table or database need not be on every shard. */
-    private Selection withinNode(Selection chosen) {
+    /** A chosen table or database need not be on every shard. Empty if this shard has none of them. */
+    private Optional<Selection> withinNode(Selection chosen) {
         if (chosen.isEverything()) {
-            return chosen;
+            return Optional.of(chosen);
         }
         var schema = new LiveSchema(node.session());
         var databases = new ArrayList<>(chosen.databases());
         databases.removeIf(name -> schema.database(name).isEmpty());
         var tables = new ArrayList<>(chosen.tables());
         tables.removeIf(table -> schema.object(table).isEmpty());
+        for (TableName table : chosen.tables()) {
+            if (!tables.contains(table) && schema.detached(table).isPresent()) {
+                throw new Failure(
+                        table + " is detached on shard " + node.shard() + ".", "Attach it there, and back up again.");
+            }
+        }
         var present = new Selection(databases, tables, chosen.globals(), chosen.excluded());
-        return present.isEverything() ? chosen : present;
+        return Optional.of(present).filter(any -> !present.isEverything());
     }
 }

@@ -42,6 +42,9 @@ public final class Rows {
             return "The server does not allow reading the rows of a Set table, or of a Join table with several keys.";
         }
 
+        if (engine.name().equals("KeeperMap")) {
+            return "Its rows are in Keeper, where a restored table would share them with this one.";
+        }
         return !engine.storesRows()
                 ? "It keeps no rows of its own."
                 : areAtFixedPath(table)

@@ -73,6 +73,20 @@ public final class LiveSchema {
         return engines;
     }
 
+    /** The names of the objects that have a UUID, which stays the same in a rename. */
+    public Map<UUID, TableName> namesByUuid(List<LiveDatabase> databases) {
+        List<String> names = LiveDatabase.namesOfLocal(databases);
+        Sql query = Sql.of(
+                "SELECT database, name, toString(uuid) AS id FROM system.tables WHERE database IN ? AND uuid != toUUID(?)",
+                names,
+                new UUID(0, 0));
+        Map<UUID, TableName> found = names.isEmpty()
+                ? new HashMap<>()
+                : session.map(query, row -> UUID.fromString(row.string("id")), row -> row.table("name"));
+        found.values().removeIf(LiveSchema::isHidden);
+        return found;
+    }
+
     /** For each materialized view and TimeSeries table in these databases, the names that its inner tables may have. */
     public Map<TableName, List<TableName>> innerTables(List<String> databases) {
         Sql query = Sql.of(

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupInfo.State;
+import dev.steward.archive.BackupScope;
 import dev.steward.archive.Coverage;
+import dev.steward.clickhouse.ShardPosition;
 import dev.steward.failure.BadInput;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,6 +60,24 @@ class RetentionTest {
                         schema("good", 3, State.COMPLETE),
                         schema("older", 4, State.COMPLETE)))
                 .containsExactly("older");
+    }
+
+    @Test
+    void anInterruptedBackupGoesAlthoughTheCompleteOnesLackCredentials() {
+        assertThat(doomed(new Retention(1, 0), schema("masked", 1, State.COMPLETE), schema("killed", 3, State.WRITING)))
+                .containsExactly("killed");
+    }
+
+    @Test
+    void oneWithoutPasswordHashesPushesOutNoneWithThem() {
+        var scope = new BackupScope(
+                "dba", "", true, List.of(), List.of(), List.of(), List.of(), List.of(), ShardPosition.UNKNOWN, null);
+        var without = new Coverage(List.of(), List.of(), List.of("It lacks them. " + Coverage.HIDDEN_HASHES), scope);
+        var with = new Coverage(List.of(), List.of(), List.of(), scope);
+
+        assertThat(without.missingComparedTo(with)).contains("the passwords of the users");
+        assertThat(without.missingComparedTo(without)).isEmpty();
+        assertThat(with.missingComparedTo(without)).isEmpty();
     }
 
     @Test

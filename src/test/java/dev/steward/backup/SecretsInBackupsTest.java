@@ -11,6 +11,7 @@ import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.storage.FolderStorage;
+import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
@@ -75,6 +76,21 @@ class SecretsInBackupsTest {
                 .singleElement()
                 .satisfies(note -> assertThat(note.remedy().actions()).contains(Action.PLAIN_SECRETS));
         assertThat(everyByte()).doesNotContain(KEY);
+    }
+
+    @Test
+    void aNamedCollectionThatTheServerShowsUnaskedIsLeftOut() throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.rewrite(
+                    "SELECT name, create_query FROM system.named_collections",
+                    "SELECT 'c' AS name, $$CREATE NAMED COLLECTION c AS password = '" + KEY
+                            + "' NOT OVERRIDABLE, port = -1$$ AS create_query");
+            backUp(scratch.connect(proxy.settings()), Repository.inFolder(folder), Set.of());
+        }
+
+        assertThat(everyByte())
+                .doesNotContain(KEY)
+                .contains("password = '[HIDDEN]' NOT OVERRIDABLE, port = '[HIDDEN]'");
     }
 
     @Test

@@ -444,4 +444,19 @@ class ClusterBackupTest extends ClusterCase {
             at(proxy.settings(), "rows repair $repo b $db.t --from-shard 1").exits(0);
         }
     }
+
+    @Test
+    void aChosenTableNeedNotBeOnEveryShardButMustNotBeDetached() {
+        createOrders("n");
+        run(second, "DETACH TABLE $db.t");
+        String backUp = "backup create $repo --cluster two --table $db.t --rows --name ";
+
+        assertThat(at(first, backUp + "a").exits(1).err()).contains("is detached on shard 2");
+
+        run(second, "ATTACH TABLE $db.t", "DROP DATABASE $db SYNC");
+        at(first, backUp + "b").exits(0);
+        at(first, "backup verify $repo b").exits(0);
+        at(third, "restore $repo b --table $db.t --as $db.merged").exits(0);
+        assertThat(rows(third, "merged")).hasSize(50);
+    }
 }

@@ -2,6 +2,7 @@ package dev.steward.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.storage.FolderStorage;
@@ -122,5 +123,12 @@ class S3CommandsTest extends CliCase {
         assertThat(target.prefixes()).containsExactly("full1");
         connected(configured.apply(new String[] {"create", target.location(), "--database", database, "--yes"}))
                 .exits(0);
+    }
+
+    @Test
+    void aSavedRepositoryKeepsTheEndpointThatAVariableGave() {
+        RepositoryConfig saved = RepositoryConfig.at("s3://" + bucket).forSaving(environment, false);
+
+        assertThat(saved.s3().endpoint()).isEqualTo(S3Server.endpoint());
     }
 }

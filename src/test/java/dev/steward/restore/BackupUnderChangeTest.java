@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
+import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.extract.Preview;
 import dev.steward.failure.Action;
@@ -19,8 +22,10 @@ import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -385,5 +390,47 @@ class BackupUnderChangeTest extends RowCase {
         run("DROP DATABASE $db SYNC");
         apply(restoringAll(), server);
         assertThat(value(content)).isEqualTo(after).isNotEqualTo(before);
+    }
+
+    @Test
+    void aPartitionThatIsAwayWhileItIsReadIsReadAgain() throws IOException {
+        run(
+                "CREATE TABLE $db.main ENGINE = MergeTree PARTITION BY p ORDER BY n AS SELECT 1 AS p, number AS n FROM numbers(1000)");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            String reading = "`main` WHERE _partition_id = '1' FORMAT";
+            var first = new AtomicBoolean(true);
+            proxy.before(reading, () -> {
+                if (first.getAndSet(false)) {
+                    run("ALTER TABLE $db.main DETACH PARTITION 1");
+                }
+            });
+            proxy.after(reading, () -> run("ALTER TABLE $db.main ATTACH PARTITION 1"));
+
+            backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                    .requireComplete();
+        }
+
+        assertThat(SavedPartition.rowsIn(saved("main").slices())).isEqualTo(1000);
+    }
+
+    @Test
+    void aTableThatIsRenamedIntoADatabaseThatHasBeenReadIsNotLeftOutQuietly() throws IOException {
+        List<String> both =
+                Stream.of(scratch.database(), scratch.database()).sorted().toList();
+        scratch.runIn(both.get(1), "CREATE TABLE $db.t (n UInt8) ENGINE = Log");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.before(
+                    "SHOW CREATE DATABASE `" + both.get(0),
+                    () -> scratch.runIn(both.get(1), "RENAME TABLE $db.t TO " + both.get(0) + ".t"));
+            var request = new BackupRequest(repository(), "moved", new Selection(both, List.of(), false), Set.of());
+
+            BackupResult result = new BackupMaker(Clock.systemUTC())
+                    .make(scratch.connect(proxy.settings()), request, Job.unwatched());
+
+            assertThat(result.coverage().skipped())
+                    .singleElement()
+                    .asString()
+                    .contains("was renamed to " + both.get(0));
+        }
     }
 }

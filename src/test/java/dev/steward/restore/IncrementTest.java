@@ -325,6 +325,20 @@ class IncrementTest extends IncrementCase {
     }
 
     @Test
+    void aDamagedSliceThatAPruneFindsIsReadAgain() throws IOException {
+        createEvents("ORDER BY id", 5000);
+        increment();
+        Path slice = folder.resolve("backups").resolve(files().get(0).key());
+        Files.write(slice, new byte[(int) Files.size(slice)]);
+
+        assertThat(repository().integrityCheck(Job.unwatched()).test(backup.info()))
+                .isFalse();
+
+        increment();
+        assertRestores();
+    }
+
+    @Test
     void aLargePartitionOfAFullBackupIsSlicedInItsOwnFolderAndRestoredInParallel() throws IOException {
         run(
                 "CREATE TABLE $db.t ENGINE = MergeTree ORDER BY id AS SELECT number AS id, randomString(1000) AS text FROM numbers(20000)");

@@ -121,12 +121,13 @@ public final class ChBackupFormat implements WritableFormat {
     @Override
     public Predicate<BackupInfo> integrityCheck(BackupStore store, Job job) {
         Set<Map.Entry<String, Manifest.StoredObject>> sound = ConcurrentHashMap.newKeySet();
+        var shared = new SharedSlices(store);
         return backup -> {
             try {
                 Manifest manifest = manifestOf(store, backup);
-                requireIntact(BackupFiles.of(store, backup.name(), manifest), sound, job);
+                requireIntact(BackupFiles.of(store, backup.name(), manifest), shared, sound, job);
                 for (BackupInfo shard : ShardFolders.listedBy(manifest, store, backup.name())) {
-                    requireIntact(BackupFiles.of(store, shard.name(), manifestOf(store, shard)), sound, job);
+                    requireIntact(BackupFiles.of(store, shard.name(), manifestOf(store, shard)), shared, sound, job);
                 }
                 return true;
             } catch (DamagedBackup damage) {
@@ -188,11 +189,19 @@ public final class ChBackupFormat implements WritableFormat {
     }
 
     /** It skips the files that are known to be sound, and adds the others to them. */
-    private static void requireIntact(BackupFiles files, Set<Map.Entry<String, Manifest.StoredObject>> sound, Job job) {
+    private static void requireIntact(
+            BackupFiles files, SharedSlices shared, Set<Map.Entry<String, Manifest.StoredObject>> sound, Job job) {
         files.manifest().objects().forEach((relative, recorded) -> {
             String key = files.paths().absolute(relative);
             if (!sound.contains(Map.entry(key, recorded))) {
-                files.read(key, ContentType.BYTES, Encrypted.NO, Long.MAX_VALUE, job, (stored, any) -> true);
+                try {
+                    files.read(key, ContentType.BYTES, Encrypted.NO, Long.MAX_VALUE, job, (stored, any) -> true);
+                } catch (DamagedBackup damage) {
+                    if (SharedSlices.holds(key)) {
+                        shared.retireDamaged(key);
+                    }
+                    throw damage;
+                }
                 sound.add(Map.entry(key, recorded));
             }
         });

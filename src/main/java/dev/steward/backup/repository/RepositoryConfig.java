@@ -17,6 +17,7 @@ import dev.steward.storage.Storage;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,10 +130,21 @@ public record RepositoryConfig(
         String id = environment.getOrDefault("AWS_ACCESS_KEY_ID", "");
         var secret = new Secret(environment.getOrDefault("AWS_SECRET_ACCESS_KEY", ""));
         Secret sshSecret = overSftp && !kept.has(SFTP_SECRET) ? SftpLogin.secretIn(environment) : Secret.NONE;
+        String endpoint = Stream.of(
+                        s3.endpoint(), environment.get("AWS_ENDPOINT_URL_S3"), environment.get("AWS_ENDPOINT_URL"))
+                .filter(given -> inS3 && chBackupConfig == null && given != null && !given.isBlank())
+                .findFirst()
+                .orElse(s3.endpoint());
         boolean inFolder = !inS3 && !overSftp && !location.isBlank();
         return new RepositoryConfig(
                 inFolder ? pathOf(location).toAbsolutePath().toString() : location,
-                takesKeys ? new S3Settings(s3.endpoint(), s3.region(), s3.pathStyle(), "", id, secret) : s3,
+                new S3Settings(
+                        endpoint,
+                        s3.region(),
+                        s3.pathStyle(),
+                        s3.profile(),
+                        takesKeys ? id : s3.accessKeyId(),
+                        takesKeys ? secret : s3.secretKey()),
                 keyInVariable(environment),
                 TypedPath.optional(Objects.toString(keyFile, "")),
                 chunkSize,
