@@ -56,7 +56,7 @@ public record ListedTable(
     }
 
     public Optional<SavedTable> backupToRepairFrom() {
-        return backups.stream().filter(this::canBeRepairedFrom).findFirst();
+        return newestWholeAmong(backups.stream().filter(this::canBeRepairedFrom).toList());
     }
 
     /** Whether the backup holds another table that had this name. */
@@ -90,9 +90,17 @@ public record ListedTable(
 
     /** The last backup with rows that had ended by then. A backup that was still running may hold the damage. */
     public Optional<SavedTable> lastBackupBefore(Instant time) {
-        return backups.stream()
+        return newestWholeAmong(backups.stream()
                 .filter(saved -> saved.hasRows() && saved.end().isBefore(time))
-                .findFirst();
+                .toList());
+    }
+
+    /** One that is known to lack rows is taken only if there is no other. */
+    private static Optional<SavedTable> newestWholeAmong(List<SavedTable> newestFirst) {
+        return newestFirst.stream()
+                .filter(saved -> saved.held().lack().isEmpty())
+                .findFirst()
+                .or(() -> newestFirst.stream().findFirst());
     }
 
     /** The live definition, or else that of the best backup. It may hold secrets. */

@@ -12,6 +12,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
+import dev.steward.repair.RowCopy;
 import dev.steward.repair.RowFilter;
 import dev.steward.restore.recovery.AsideTable;
 import dev.steward.rows.LosslessSettings;
@@ -87,8 +88,8 @@ public record RowPage(List<Column> columns, List<List<Cell>> rows, boolean more)
         return ofLive(table.name(), filter, session);
     }
 
-    /** With a filter, it loads one partition after another into the scratch engine until the page is full. */
-    public static RowPage ofBackup(SavedTable saved, RowFilter filter, ScratchSpace space, Job job) {
+    /** With a filter, it loads one partition after another into the scratch engine until the page is full. Times are in the server's zone, as live ones are. */
+    public static RowPage ofBackup(SavedTable saved, RowFilter filter, String liveZone, ScratchSpace space, Job job) {
         try (ScratchEngine scratch = space.engine()) {
             RowSource source = RowSource.required(saved.openRows(job), saved.name(), scratch);
             List<Column> columns = columnsOf(source.storage());
@@ -96,7 +97,8 @@ public record RowPage(List<Column> columns, List<List<Cell>> rows, boolean more)
             if (slices.isEmpty()) {
                 return of(columns, List.of());
             }
-            Session local = ReplaySettings.applyTo(LosslessSettings.readingInOrder(scratch.session(job)));
+            Session local = ReplaySettings.applyTo(LosslessSettings.readingInOrder(scratch.session(job)))
+                    .preferring(Map.of("session_timezone", liveZone));
             if (filter.isAll()) {
                 return of(columns, read(columns, source.sample(ROWS + 1, job), filter, local));
             }
@@ -107,7 +109,9 @@ public record RowPage(List<Column> columns, List<List<Cell>> rows, boolean more)
                         "A filter could miss rows in this backup. Choose another backup.");
             }
             TableName bare = ScratchEngine.newTable();
-            local.execute(BareTable.of(source.storage()).create(Sql.of("?", bare), null));
+            // A part that lacks a column is read with the column's default.
+            RowCopy.createScratch(
+                    bare, BareTable.withDefaults(source.storage()), BareTable.of(source.storage()), local);
             // The empty table shows a mistake in the filter before anything is downloaded.
             var rows = new ArrayList<>(read(columns, Sql.of("?", bare), filter, local));
             source.prepare(slices, job);

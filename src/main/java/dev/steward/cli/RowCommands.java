@@ -110,7 +110,12 @@ record RowCommands(Invocation invocation, Output output) {
                 .ifPresent(done -> {
                     Backup backup = requireNonNull(done.request().backup());
                     PipelineGaps gaps = PipelineGaps.afterRepair(
-                            done.request().table(), backup, done.plan(), invocation.tables(), invocation.scratch(), invocation.session());
+                            done.request().table(),
+                            backup,
+                            done.plan(),
+                            invocation.tables(),
+                            invocation.scratch(),
+                            invocation.session());
                     PipelineText.tell(gaps, compared.named.location, compared.named.name, output);
                 });
     }

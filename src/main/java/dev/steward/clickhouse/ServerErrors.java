@@ -68,10 +68,14 @@ final class ServerErrors {
                                 Remedy.of("Create that user, or choose another definer.", Action.OTHER_DEFINER),
                                 text)
                         : loginRefused(text);
-            case 193, 194, 195, 516 -> text.contains("Received from ")
-                ? new ServerFailure(Kind.REJECTED, "Another server refused the login that this server uses for it.",
-                    "The server's message names the other server. Check the user and password in the cluster's configuration, or in the definition of the table or dictionary.", text)
-                : loginRefused(text);
+            case 193, 194, 195, 516 ->
+                text.contains("Received from ")
+                        ? new ServerFailure(
+                                Kind.REJECTED,
+                                "Another server refused the login that this server uses for it.",
+                                "The server's message names the other server. Check the user and password in the cluster's configuration, or in the definition of the table or dictionary.",
+                                text)
+                        : loginRefused(text);
             case 497 ->
                 new ServerFailure(Kind.MISSING_GRANT, user + " lacks a grant for this.", grantWanted(text), text);
             case 164 ->

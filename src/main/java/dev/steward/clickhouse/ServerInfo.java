@@ -9,8 +9,9 @@ import java.util.regex.Pattern;
  * What the server reported about itself when the connection was made.
  *
  * @param id its {@code serverUUID()}; the embedded engine has none, so its display name is used
+ * @param timeZone in which the queries of this user show times
  */
-public record ServerInfo(String id, String version, String hostName, String user, String displayName) {
+public record ServerInfo(String id, String version, String hostName, String user, String displayName, String timeZone) {
     /** The oldest version that Steward's statements were checked against. */
     private static final int OLDEST_YEAR = 23;
 
@@ -23,11 +24,16 @@ public record ServerInfo(String id, String version, String hostName, String user
 
     static final Sql QUERY = Sql.of("""
             SELECT if(empty(serverUUID()), displayName(), toString(serverUUID())) AS id,
-                   version() AS version, hostName() AS host, currentUser() AS user, displayName() AS display""");
+                   version() AS version, hostName() AS host, currentUser() AS user, displayName() AS display, timezone() AS zone""");
 
     static ServerInfo from(Row row) {
         return new ServerInfo(
-                row.string("id"), row.string("version"), row.string("host"), row.string("user"), row.string("display"));
+                row.string("id"),
+                row.string("version"),
+                row.string("host"),
+                row.string("user"),
+                row.string("display"),
+                row.string("zone"));
     }
 
     /** "26.7" */

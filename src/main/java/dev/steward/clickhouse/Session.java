@@ -192,7 +192,8 @@ public final class Session {
     /** This session with as many of the settings as the server knows and the user may change. */
     public Session preferring(Map<String, String> settings) {
         var all = new HashMap<>(parameters);
-        all.putAll(server.userSettings().permitted(settings, name -> parameters.containsKey(name) || server.overrides(name)));
+        all.putAll(server.userSettings()
+                .permitted(settings, name -> parameters.containsKey(name) || server.overrides(name)));
         return new Session(server, all, pin, job, longRunning);
     }
 

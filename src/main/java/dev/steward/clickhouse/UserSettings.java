@@ -1,6 +1,6 @@
 package dev.steward.clickhouse;
+
 import static java.util.Map.entry;
-import java.util.function.Predicate;
 
 import dev.steward.sql.Sql;
 import java.math.BigDecimal;
@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class UserSettings {
     /** Other values of these make a query return too few or outdated rows, with no error. */
-    private static final Map<String, String> COMPLETE_READS = Map.ofEntries(entry("final", "0"), entry("limit", "0"), entry("offset", "0"), entry("result_overflow_mode", "throw"), entry("read_overflow_mode", "throw"), entry("read_overflow_mode_leaf", "throw"), entry("timeout_overflow_mode", "throw"), entry("timeout_overflow_mode_leaf", "throw"), entry("set_overflow_mode", "throw"), entry("sort_overflow_mode", "throw"), entry("distinct_overflow_mode", "throw"), entry("join_overflow_mode", "throw"), entry("transfer_overflow_mode", "throw"), entry("group_by_overflow_mode", "throw"), entry("apply_deleted_mask", "1"), entry("use_query_cache", "0"));
+    private static final Map<String, String> COMPLETE_READS = Map.ofEntries(
+            entry("final", "0"),
+            entry("limit", "0"),
+            entry("offset", "0"),
+            entry("result_overflow_mode", "throw"),
+            entry("read_overflow_mode", "throw"),
+            entry("read_overflow_mode_leaf", "throw"),
+            entry("timeout_overflow_mode", "throw"),
+            entry("timeout_overflow_mode_leaf", "throw"),
+            entry("set_overflow_mode", "throw"),
+            entry("sort_overflow_mode", "throw"),
+            entry("distinct_overflow_mode", "throw"),
+            entry("join_overflow_mode", "throw"),
+            entry("transfer_overflow_mode", "throw"),
+            entry("group_by_overflow_mode", "throw"),
+            entry("apply_deleted_mask", "1"),
+            entry("use_query_cache", "0"));
 
     private static final Map<String, String> PRECAUTIONS = Map.of(
             "format_display_secrets_in_show_and_select",

@@ -39,13 +39,13 @@ public final class Engine implements AutoCloseable {
     }
 
     public static Engine start(Path library, Path folder, List<EngineUser> otherUsers, EngineDisk disk, Job job) {
-        return start(library, folder, otherUsers, disk, UnaryOperator.identity(), job);
+        return start(library, folder, otherUsers, disk, EngineConfig.FOR_USERS, UnaryOperator.identity(), job);
     }
 
     /** An engine whose data is thrown away after one piece of work. */
     public static Engine startScratch(Path library, Path folder, Job job) {
         EngineDisk disk = EngineDisk.local(folder.resolve("backups"));
-        return start(library, folder, List.of(), disk, EngineConfig::forScratch, job);
+        return start(library, folder, List.of(), disk, EngineConfig.FOR_SCRATCH, UnaryOperator.identity(), job);
     }
 
     /** The configuration passes through the function before the engine reads it. */
@@ -54,6 +54,7 @@ public final class Engine implements AutoCloseable {
             Path folder,
             List<EngineUser> otherUsers,
             EngineDisk disk,
+            String purpose,
             UnaryOperator<String> configuring,
             Job job) {
         job.begin("Starting the embedded engine");
@@ -72,8 +73,8 @@ public final class Engine implements AutoCloseable {
             LocalFiles.write(usersFile, Content.of(EngineConfig.users(users)));
             LocalFiles.write(
                     configFile,
-                    Content.of(configuring.apply(
-                            EngineConfig.server(folder.resolve("data"), usersFile, identityOf(folder), users, disk))));
+                    Content.of(configuring.apply(EngineConfig.server(
+                            folder.resolve("data"), usersFile, identityOf(folder), users, disk, purpose))));
             Path log = folder.resolve("engine.log");
             Process process = launch(library, folder, configFile, portFile, log);
             int port = awaitPort(process, portFile, log, job);

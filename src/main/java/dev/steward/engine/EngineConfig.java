@@ -19,22 +19,37 @@ import java.util.stream.Stream;
  * cannot be locked out by address, so the HTTP interface admits only requests that carry a declared user's password.
  */
 final class EngineConfig {
+    static final String FOR_USERS = """
+            <query_log>
+              <database>system</database><table>query_log</table>
+              <engine>ENGINE = MergeTree ORDER BY event_time TTL event_date + INTERVAL 2 DAY</engine>
+            </query_log>""";
+
+    /** Statistics and sparse columns would only slow its inserts down. Its tables do not merge, so they need room for any number of parts. */
+    static final String FOR_SCRATCH = """
+            <merge_tree>
+              <auto_statistics_types></auto_statistics_types>
+              <ratio_of_defaults_for_sparse_serialization>1</ratio_of_defaults_for_sparse_serialization>
+              <parts_to_delay_insert>1000000000</parts_to_delay_insert>
+              <parts_to_throw_insert>1000000000</parts_to_throw_insert>
+              <max_parts_in_total>1000000000</max_parts_in_total>
+            </merge_tree>""";
+
     private EngineConfig() {}
 
-    static String server(Path data, Path usersFile, String displayName, List<EngineUser> users, EngineDisk disk) {
+    /** @param purpose {@link #FOR_USERS} or {@link #FOR_SCRATCH} */
+    static String server(
+            Path data, Path usersFile, String displayName, List<EngineUser> users, EngineDisk disk, String purpose) {
         return """
                 <clickhouse>
                   <path>%s/</path>
                   <users_config>%s</users_config>
                   <display_name>%s</display_name>
                   <display_secrets_in_show_and_select>1</display_secrets_in_show_and_select>
-                    <listen_host>127.0.0.1</listen_host>
+                  <listen_host>127.0.0.1</listen_host>
                   <http_port>0</http_port>
                   <tcp_port>0</tcp_port>
-                  <query_log>
-                    <database>system</database><table>query_log</table>
-                    <engine>ENGINE = MergeTree ORDER BY event_time TTL event_date + INTERVAL 2 DAY</engine>
-                  </query_log>
+                  %s
                   <storage_configuration><disks>%s</disks></storage_configuration>
                   <backups><allowed_disk>%s</allowed_disk><allowed_path>backups</allowed_path></backups>
                   <http_handlers>
@@ -46,23 +61,10 @@ final class EngineConfig {
                         escape(data.toString()),
                         escape(usersFile.toString()),
                         escape(displayName),
+                        purpose,
                         element(disk.name(), elements(disk.settings())),
                         escape(disk.name()),
                         each(users, EngineConfig::admission));
-    }
-
-    /**
-     * Nobody reads a scratch engine's query log, and the statistics of columns would only slow its inserts down. Its tables do not merge,
-     * so they need room for any number of parts.
-     */
-    static String forScratch(String server) {
-        String unlimited = "1000000000";
-        Map<String, String> tables = Map.of(
-                "auto_statistics_types", "",
-                "parts_to_delay_insert", unlimited,
-                "parts_to_throw_insert", unlimited,
-                "max_parts_in_total", unlimited);
-        return server.replaceFirst("(?s)<query_log>.*</query_log>", element("merge_tree", elements(tables)));
     }
 
     static String users(List<EngineUser> users) {

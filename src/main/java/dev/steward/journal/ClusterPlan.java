@@ -114,7 +114,7 @@ public final class ClusterPlan {
                         + recorded.name() + " is " + part.id() + ".");
     }
 
-    private static boolean isSnapshot(Step step) {
+    public static boolean isSnapshot(Step step) {
         return step.facts() instanceof PreparationFacts.CreateWorkDatabase
                 || step.facts() instanceof PreparationFacts.TakeSnapshot;
     }

@@ -92,7 +92,11 @@ public final class PastedConnection {
         }
         for (String pair : query.split("&", -1)) {
             String[] sides = pair.split("=", 2);
-            put(sides[0].toLowerCase(Locale.ROOT), sides.length == 2 ? Percent.decoded(sides[1]) : SECURE_SWITCHES.contains(sides[0].toLowerCase(Locale.ROOT)) ? "true" : "");
+            put(
+                    sides[0].toLowerCase(Locale.ROOT),
+                    sides.length == 2
+                            ? Percent.decoded(sides[1])
+                            : SECURE_SWITCHES.contains(sides[0].toLowerCase(Locale.ROOT)) ? "true" : "");
         }
         put("host", read.host());
         put("port", read.port() == 0 ? "" : String.valueOf(read.port()));

@@ -37,7 +37,9 @@ public enum Ambiguity {
                 new Refusal(
                         table.name() + " lacks " + Amounts.count(rows, "key")
                                 + " of the backup, and Steward cannot tell why. Each may have been "
- + (this == PURGED ? "lost, or deleted by a tombstone that has been purged since." : "deleted, or newer inserts may have cancelled it or summed it to zero."),
+                                + (this == PURGED
+                                        ? "lost, or deleted by a tombstone that has been purged since."
+                                        : "deleted, or newer inserts may have cancelled it or summed it to zero."),
                         Remedy.of(
                                 "Give a condition that takes only the keys that were lost. Then accept that all keys which it takes come back.",
                                 Action.ACCEPT_LOSS));
@@ -61,7 +63,7 @@ public enum Ambiguity {
                     case CANCELLED ->
                         " will be put back, even those whose keys newer inserts have cancelled or summed to zero.";
                     case PURGED -> " will be put back, even those that a tombstone has deleted.";
- case BACK_ALREADY ->
+                    case BACK_ALREADY ->
                         " will be put back beside equal rows, or rows of the same key. A row that was back already is then there twice.";
                 };
     }

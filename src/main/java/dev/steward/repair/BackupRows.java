@@ -124,7 +124,8 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
 
     @Override
     public PartitionHistory historyOf(ComparedTable table, List<Partition> live, Session server) {
-        boolean purged = table.isReplacing() && PurgedTombstones.arePossibleIn(table.holder().name(), table.definition(), server);
+        boolean purged = table.isReplacing()
+                && PurgedTombstones.arePossibleIn(table.holder().name(), table.definition(), server);
         if (!(table.isFolding() || purged) || !isOf(table)) {
             return new PartitionHistory(List.of(), List.of(), purged);
         }

@@ -1,6 +1,4 @@
 package dev.steward.repair;
-import java.util.List;
-import java.util.ArrayList;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.ScratchEngine;
@@ -11,6 +9,8 @@ import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -144,12 +144,16 @@ record DifferenceSearch(
     /** A TTL that rolls rows up leaves a row for each group in each partition. */
     private Sql isExpired() {
         var conditions = new ArrayList<>(List.of(Expiry.conditionOf(table.definition(), rule -> !rule.rollsUp())));
-        for (Ttls.Rule rule : Ttls.removing(ParsedDefinition.of(table.definition()).clause("TTL"))) {
+        for (Ttls.Rule rule :
+                Ttls.removing(ParsedDefinition.of(table.definition()).clause("TTL"))) {
             if (rule.rollsUp()) {
                 Sql group = Sql.of("toString(tuple(?))", Sql.foreign(String.join(", ", rule.groupKeys())));
                 conditions.add(Sql.of(
                         "((?) AND (steward_partition, ?) IN (SELECT toString(_partition_id), ? FROM ?))",
-                        Expiry.conditionOf(table.definition(), rule::equals), group, group, copies.allLive()));
+                        Expiry.conditionOf(table.definition(), rule::equals),
+                        group,
+                        group,
+                        copies.allLive()));
             }
         }
         return Sql.join(" OR ", conditions);

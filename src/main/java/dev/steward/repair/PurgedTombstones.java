@@ -18,20 +18,23 @@ final class PurgedTombstones {
     /** Whether a TTL with a condition, OPTIMIZE … CLEANUP, or a DELETE that the server remembers may have purged some. */
     static boolean arePossibleIn(TableName table, Definition definition, Session server) {
         ParsedDefinition parsed = ParsedDefinition.of(definition);
-        if (Ttls.removing(parsed.clause("TTL")).stream().anyMatch(rule -> !rule.condition().isEmpty())) {
+        if (Ttls.removing(parsed.clause("TTL")).stream()
+                .anyMatch(rule -> !rule.condition().isEmpty())) {
             return true;
         }
         List<String> arguments = TableEngine.of(definition).ownArguments();
         if (arguments.size() < 2) {
             return false;
         }
-        if (parsed.clause("SETTINGS").matches("(?s).*(merge_with_cleanup = (1|true)|clean_deleted_rows = 'Always').*")) {
+        if (parsed.clause("SETTINGS")
+                .matches("(?s).*(merge_with_cleanup = (1|true)|clean_deleted_rows = 'Always').*")) {
             return true;
         }
         Set<String> marker = ComparedTable.namesIn(List.of(arguments.get(1)));
         Sql query = Sql.of(
                 "SELECT command FROM system.mutations WHERE database = ? AND table = ? AND match(command, 'DELETE|_row_exists')",
-                table.database(), table.table());
+                table.database(),
+                table.table());
         return ServerFailure.unlessDenied(() -> server.strings(query)).orElse(List.of()).stream()
                 .anyMatch(command -> ComparedTable.namesIn(List.of(command)).containsAll(marker));
     }

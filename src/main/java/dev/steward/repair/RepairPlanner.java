@@ -1,5 +1,4 @@
 package dev.steward.repair;
-import dev.steward.rows.Mutation;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -26,13 +25,13 @@ import dev.steward.restore.step.load.MoveRows;
 import dev.steward.restore.step.replace.ReloadDictionaries;
 import dev.steward.restore.step.replace.Replacement;
 import dev.steward.restore.step.replace.ReplacementPreconditions;
+import dev.steward.rows.Mutation;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.OnCluster;
-import dev.steward.sql.Sql;
 import dev.steward.table.DeactivationState;
 import dev.steward.table.Dependents;
 import dev.steward.table.FoundTable;
@@ -55,7 +54,8 @@ final class RepairPlanner {
             Action.SKIP_PENDING,
             Action.APPLY_PENDING);
 
-    private static final String AWAIT_MUTATION = "Kill the mutation if it is the accident, or wait until it is done. Then compare and repair again.";
+    private static final String AWAIT_MUTATION =
+            "Kill the mutation if it is the accident, or wait until it is done. Then compare and repair again.";
 
     private final RowDiff diff;
     private final RepairOptions options;
@@ -226,8 +226,7 @@ final class RepairPlanner {
         Replicas.requireCurrent(table.holder(), session);
         if (Mutation.isUnderWayOn(table.holder().name(), session)) {
             throw new Refusal(
-                    "A mutation of " + table.name() + " is under way, so more of its rows may change.",
-                    AWAIT_MUTATION);
+                    "A mutation of " + table.name() + " is under way, so more of its rows may change.", AWAIT_MUTATION);
         }
     }
 

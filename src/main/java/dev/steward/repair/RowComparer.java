@@ -1,5 +1,4 @@
 package dev.steward.repair;
-import dev.steward.rows.Mutation;
 
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Server;
@@ -18,6 +17,7 @@ import dev.steward.restore.compare.OtherShard;
 import dev.steward.restore.compare.OwnShard;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
 import dev.steward.schema.LiveSchema;
@@ -79,7 +79,8 @@ record RowComparer(ScratchSpace space, Journal journal) {
                     "Connect as a user who can read all its rows.");
         }
 
-        // This is asked first, because a mutation that ends later has changed rows that were read before it reached them.
+        // This is asked first, because a mutation that ends later has changed rows that were read before it reached
+        // them.
         boolean mutating = table.isInParts() && Mutation.isUnderWayOn(holder.name(), session);
         List<Partition> partitions = Partition.allOf(holder.name(), session)
                 .filter(any -> table.isInParts())

@@ -14,7 +14,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Streams rows between a server and the scratch engine. */
-final class RowCopy {
+public final class RowCopy {
     private RowCopy() {}
 
     /** Keeps their order. Returns how many there were. */
@@ -44,7 +44,7 @@ final class RowCopy {
     }
 
     /** A DEFAULT that needs a dictionary of the server cannot be created here. The table then has none. */
-    static void createScratch(TableName name, Definition withDefaults, Definition without, Session local) {
+    public static void createScratch(TableName name, Definition withDefaults, Definition without, Session local) {
         try {
             createScratch(name, withDefaults, local);
         } catch (ServerFailure needsMore) {

@@ -1,6 +1,4 @@
 package dev.steward.repair;
-import java.util.Optional;
-import java.util.ArrayList;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -14,9 +12,11 @@ import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartName;
 import dev.steward.rows.Partition;
 import dev.steward.sql.Sql;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -38,7 +38,13 @@ public final class RowDiff implements AutoCloseable {
      * @param unchanged the partitions that were not read
      * @param mutating whether a mutation of the table was under way when the reading began
      */
-    record Sides(ScratchCopies copies, DifferingRows differing, List<Partition> partitions, Set<String> unchanged, SharedKeys sharedKeys, boolean mutating) {
+    record Sides(
+            ScratchCopies copies,
+            DifferingRows differing,
+            List<Partition> partitions,
+            Set<String> unchanged,
+            SharedKeys sharedKeys,
+            boolean mutating) {
         /** The number of the table's latest mutation. It changes with each DELETE. */
         long mutation() {
             return partitions.stream()
@@ -91,7 +97,8 @@ public final class RowDiff implements AutoCloseable {
     }
 
     Optional<String> overlappingMutation() {
-        return Optional.of("A mutation of " + table.name() + " was under way during the comparison, so more of its rows may have changed.")
+        return Optional.of("A mutation of " + table.name()
+                        + " was under way during the comparison, so more of its rows may have changed.")
                 .filter(any -> sides.mutating);
     }
 

@@ -1,7 +1,6 @@
 package dev.steward.repair;
-import static java.util.Objects.requireNonNullElseGet;
-import dev.steward.schema.TableEngine;
 
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.Backup;
@@ -25,6 +24,7 @@ import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
@@ -136,7 +136,13 @@ public final class Suggestions {
         boolean insertsRemoveKeys = Rows.areReplaced(saved)
                 ? PurgedTombstones.arePossibleIn(holder, saved, session)
                 : TableEngine.of(saved).plainName().matches(".*(Summing|Collapsing).*");
-        return insertsRemoveKeys && !DroppedPartitions.among(source.slices(), holder, requireNonNullElseGet(backup.info().startedAt(), session::now), session).containsAll(missing);
+        return insertsRemoveKeys
+                && !DroppedPartitions.among(
+                                source.slices(),
+                                holder,
+                                requireNonNullElseGet(backup.info().startedAt(), session::now),
+                                session)
+                        .containsAll(missing);
     }
 
     /** A part that a user has detached has no reason. */

@@ -80,9 +80,8 @@ public final class RowDifference {
                 .forEach(partition -> add(sidesOf(partition, table, rest, unmatched)));
     }
 
-    /** Counts the rows of the first table that the second table has too. */
-    public static long inBoth(TableName table, TableName other, Definition definition, Sql filter, Session session) {
-        Sql hash = hashOf(definition);
+    /** Counts the rows of the first table that the second table has too, by this hash of a row. */
+    public static long inBoth(TableName table, TableName other, Sql hash, Sql filter, Session session) {
         Sql query = Sql.of("""
                 SELECT toInt64(sum(least(own, theirs))) AS shared FROM (
                     SELECT countIf(steward_own) AS own, countIf(NOT steward_own) AS theirs FROM (

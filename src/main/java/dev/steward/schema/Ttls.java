@@ -1,5 +1,4 @@
 package dev.steward.schema;
-import java.util.stream.Stream;
 
 import dev.steward.sql.TokenSequence;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The TTLs of a table, or of a materialized view's inner table. */
 public final class Ttls {
@@ -43,7 +43,8 @@ public final class Ttls {
             boolean assigns = set < piece.to();
             if (inKeys) {
                 Rule last = rules.remove(rules.size() - 1);
-                List<String> keys = Stream.concat(last.groupKeys.stream(), Stream.of(tokens.text(piece.from(), set))).toList();
+                List<String> keys = Stream.concat(last.groupKeys.stream(), Stream.of(tokens.text(piece.from(), set)))
+                        .toList();
                 rules.add(new Rule(last.time, last.condition, keys));
             }
             boolean groups = continues || tokens.get(action).is("GROUP");
@@ -51,7 +52,10 @@ public final class Ttls {
             inAssignments = groups && !inKeys;
             if (!continues && !tokens.get(action).isAny("TO", "RECOMPRESS")) {
                 int where = Keywords.find(tokens, Set.of("WHERE"), piece.from(), piece.to());
-                rules.add(new Rule(tokens.text(piece.from(), action), tokens.text(where + 1, piece.to()), groups ? List.of(tokens.text(action + 2, set)) : List.of()));
+                rules.add(new Rule(
+                        tokens.text(piece.from(), action),
+                        tokens.text(where + 1, piece.to()),
+                        groups ? List.of(tokens.text(action + 2, set)) : List.of()));
             }
         }
         return rules;

@@ -69,7 +69,9 @@ public record Sql(String text, String publicText) {
     /** Removes this statement's blanked strings, and what may be a login in an address, from a message of the server. */
     public String scrub(String serverMessage) {
         // A table or a dictionary that the statement only reads may have a login in its address.
-        return withoutOwnStrings(serverMessage).replaceAll("(://)[^/\\s'@:]*:[^/\\s']*@", "$1…@").replaceAll("(\\bhttps?://[^\\s'?]*\\?)[^\\s']+", "$1…");
+        return withoutOwnStrings(serverMessage)
+                .replaceAll("(://)[^/\\s'@:]*:[^/\\s']*@", "$1…@")
+                .replaceAll("(\\bhttps?://[^\\s'?]*\\?)[^\\s']+", "$1…");
     }
 
     private String withoutOwnStrings(String message) {

@@ -18,7 +18,6 @@ import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.sshd.common.util.SelectorUtils;
 
 /**
@@ -153,7 +152,8 @@ final class ConfigReader {
             if (!bare && sides.length == 1 && !words.hasNext()) {
                 throw line.mistake("has no value after " + criterion);
             }
-            List<String> patterns = bare ? List.of() : List.of((sides.length == 2 ? sides[1] : words.next()).split(",", -1));
+            List<String> patterns =
+                    bare ? List.of() : List.of((sides.length == 2 ? sides[1] : words.next()).split(",", -1));
             wantsFinalPass |= criterion.equals("final");
             Applies one = switch (criterion) {
                 case "all" -> Applies.YES;

@@ -140,7 +140,12 @@ public final class Dependents {
         for (int at = from; at < to; at = query.skip(at)) {
             if (query.spells(at + 1, "AS", "(")) {
                 ctes.put(query.get(at).value(), at + 2);
-            } else if (query.get(at).is("FROM") && !query.get(at - 1).isAny("DISTINCT", ".")) {
+            } else if (query.get(at).is("FROM")
+                    && !query.get(at - 1).isAny("DISTINCT", ".", ",", "SELECT", "AS")
+                    && (query.get(at + 2).is(".")
+                            || query.get(at + 1).is("(")
+                            || ctes.containsKey(query.get(at + 1).value())
+                            || query.get(at + 2).is("("))) {
                 source = at + 1;
                 break;
             }

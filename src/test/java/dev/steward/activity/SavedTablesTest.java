@@ -110,11 +110,54 @@ class SavedTablesTest {
     void aFilterSearchesEveryPartitionOfABackup() {
         SavedTable saved = listed("t").latestBackup().orElseThrow();
 
-        RowPage page = RowPage.ofBackup(saved, RowFilter.parse("n IN (0, 899)"), workbench.scratch(), job);
+        RowPage page = RowPage.ofBackup(saved, RowFilter.parse("n IN (0, 899)"), "UTC", workbench.scratch(), job);
 
         assertThat(textsOf(page))
                 .containsExactly(Arrays.asList("0", "0", null, "[1]"), Arrays.asList("899", "2", null, "[1]"));
         assertThat(page.more()).isFalse();
+    }
+
+    @Test
+    void aFilteredPageOfABackupHasDefaultsAndTheTimesOfTheLiveServer() {
+        scratch.runIn(
+                db,
+                "CREATE TABLE $db.timed (at DateTime) ENGINE = MergeTree ORDER BY at",
+                "INSERT INTO $db.timed VALUES (0)",
+                "ALTER TABLE $db.timed ADD COLUMN later UInt8 DEFAULT 7",
+                "BACKUP TABLE $db.timed TO Disk('backups', '$db/tuesday')");
+        repository = RepositoryTables.read(
+                "disk", Repository.inFolder(NativeFiles.diskOf(scratch.server()).resolve(db)), null, job);
+        SavedTable saved = listed("timed").latestBackup().orElseThrow();
+
+        RowPage page = RowPage.ofBackup(saved, RowFilter.parse("later = 7"), "Asia/Tokyo", workbench.scratch(), job);
+
+        assertThat(textsOf(page)).containsExactly(List.of("1970-01-01 09:00:00", "7"));
+    }
+
+    @Test
+    void aRepairOpensOnAWholeBackupRatherThanANewerOneThatLacksRows() {
+        ListedTable listed = listed("t");
+        SavedTable whole = listed.latestBackup().orElseThrow();
+        var lacking = new SavedTable(
+                "",
+                whole.repository(),
+                whole.backup(),
+                whole.item(),
+                whole.uuid(),
+                whole.on(),
+                new RowsHeld("A row policy hid rows.", null),
+                whole.clockShift());
+        var both = new ListedTable(
+                listed.name(),
+                listed.uuid(),
+                listed.live(),
+                null,
+                List.of(lacking, whole),
+                List.of(),
+                listed.trouble());
+
+        assertThat(both.backupToRepairFrom()).contains(whole);
+        assertThat(both.lastBackupBefore(whole.end().plusSeconds(1))).contains(whole);
     }
 
     @Test

@@ -623,4 +623,24 @@ class ClusterOnFullServersCheck extends FullClusterCase {
             }
         };
     }
+
+    @Test
+    void undoGivesEveryNodeItsEarlierFunctionBack() {
+        createTable();
+        run(1, "CREATE FUNCTION $db ON CLUSTER grid AS x -> x + 1");
+        try {
+            at(1, "backup create $repo --name b --database $db").exits(0);
+            run(1, "CREATE OR REPLACE FUNCTION $db ON CLUSTER grid AS x -> x + 2");
+            at(1, "restore $repo b --replace --on-cluster grid").exits(0);
+            assertThat(ask(4, "SELECT toString($db(0))")).containsExactly("1");
+
+            at(1, "undo").exits(0);
+
+            for (int node : ALL) {
+                assertThat(ask(node, "SELECT toString($db(0))")).containsExactly("2");
+            }
+        } finally {
+            run(1, "DROP FUNCTION $db ON CLUSTER grid");
+        }
+    }
 }

@@ -266,4 +266,22 @@ class ClusterRestoreTest extends ClusterCase {
         assertThat(rows(first, "t")).doesNotContain(100L);
         assertThat(rows(second, "t")).contains(103L);
     }
+
+    @Test
+    void rowsAreSpreadOnlyOnceTheDictionaryOfADefaultIsThere() {
+        onBoth("CREATE DICTIONARY $db.d (n UInt64, v UInt8) PRIMARY KEY n SOURCE(NULL()) LAYOUT(FLAT()) LIFETIME(0)");
+        createOrders("n");
+        onBoth("ALTER TABLE $db.t ADD COLUMN v UInt8 DEFAULT dictGet('$db.d', 'v', toUInt64(1))");
+        backUpCluster("b", "--rows").exits(0);
+        TestCluster.nodes().forEach(node -> run(node, "DROP DATABASE $db SYNC"));
+
+        assertThat(at(first, "restore $repo b --database $db --cluster three")
+                        .exits(3)
+                        .err())
+                .contains("First restore what the table needs");
+
+        at(first, "restore $repo b --table $db.d --cluster three").exits(0);
+        at(first, "restore $repo b --database $db --cluster three").exits(0);
+        assertThat(ask(first, "SELECT count() FROM $db.all")).isEqualTo("(100)");
+    }
 }

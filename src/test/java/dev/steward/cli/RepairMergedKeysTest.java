@@ -189,7 +189,8 @@ class RepairMergedKeysTest extends RepairCase {
             """)
     void aRowWhoseTombstoneWasPurgedDoesNotComeBack(String clause, String purge) {
         run(
-                "CREATE TABLE $db.t (id UInt8, version UInt8, gone UInt8, day Date DEFAULT '2020-01-01') ENGINE = ReplacingMergeTree(version, gone) ORDER BY id " + clause,
+                "CREATE TABLE $db.t (id UInt8, version UInt8, gone UInt8, day Date DEFAULT '2020-01-01') ENGINE = ReplacingMergeTree(version, gone) ORDER BY id "
+                        + clause,
                 "INSERT INTO $db.t (id, version, gone) SELECT number, 1, 0 FROM numbers(10)");
         backUp();
         run("INSERT INTO $db.t (id, version, gone) VALUES (1, 2, 1)", "OPTIMIZE TABLE $db.t FINAL", purge);

@@ -1,5 +1,4 @@
 package dev.steward.cli;
-import java.util.Optional;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,6 +22,7 @@ import dev.steward.testing.Writer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -549,7 +549,8 @@ class RepairRowsTest extends RepairCase {
         run("SYSTEM STOP MERGES $db.t", "ALTER TABLE $db.t (DELETE WHERE id < 10) SETTINGS mutations_sync = 0");
 
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
-            proxy.after("system.parts", () -> run("SYSTEM START MERGES $db.t", "ALTER TABLE $db.t DELETE WHERE id = 0"));
+            proxy.after(
+                    "system.parts", () -> run("SYSTEM START MERGES $db.t", "ALTER TABLE $db.t DELETE WHERE id = 0"));
             assertThat(through(proxy.settings(), argumentsOf("repair")).exits(3).err())
                     .contains("A mutation of " + table + " was under way");
         }
@@ -585,7 +586,9 @@ class RepairRowsTest extends RepairCase {
 
     @Test
     void aRepairThatChangesNothingSaysWhatTheComparisonCouldNotTell() {
-        run("CREATE TABLE $db.t (id UInt8, n UInt32) ENGINE = MergeTree ORDER BY id", "INSERT INTO $db.t VALUES (1, 1000)");
+        run(
+                "CREATE TABLE $db.t (id UInt8, n UInt32) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 1000)");
         backUp();
         run("ALTER TABLE $db.t MODIFY COLUMN n UInt8");
 

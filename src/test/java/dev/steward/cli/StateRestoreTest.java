@@ -92,7 +92,9 @@ class StateRestoreTest extends RepairCase {
         write(PIPELINE, "\"public-t\": {\"id\": 5000}");
         run("TRUNCATE TABLE $db.t", "ALTER TABLE $db.t MODIFY TTL toDate(100) + id WHERE id < 5");
 
-        assertThat(on(tables, "rows", "repair", repository, "b", table, "--yes").exits(0).err())
+        assertThat(on(tables, "rows", "repair", repository, "b", table, "--yes")
+                        .exits(0)
+                        .err())
                 .contains("steward state restore");
     }
 
@@ -317,6 +319,4 @@ class StateRestoreTest extends RepairCase {
     private static State state(String id, String bookmarks) {
         return new State(id, "{\"singer_state\": {\"bookmarks\": {" + bookmarks + "}}}", null);
     }
-
-
 }

@@ -176,16 +176,25 @@ class UndeleteTest extends RepairCase {
     }
 
     @ParameterizedTest
-    @CsvSource({"MergeTree, --key=id, 2", "MergeTree, --where=1, 2", "MergeTree, --where=1, 1", "SummingMergeTree(n), --where=1, 2"})
+    @CsvSource({
+        "MergeTree, --key=id, 2",
+        "MergeTree, --where=1, 2",
+        "MergeTree, --where=1, 1",
+        "SummingMergeTree(n), --where=1, 2"
+    })
     void rowsThatWereDeletedAndLoadedAgainDoNotComeBackTwice(String engine, String option, int reloaded) {
         run(
-                "CREATE TABLE $db.t (id UInt8, n UInt8) ENGINE = " + engine + " ORDER BY id SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0",
+                "CREATE TABLE $db.t (id UInt8, n UInt8) ENGINE = " + engine
+                        + " ORDER BY id SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0",
                 "INSERT INTO $db.t VALUES (1, 1), (8, 1)",
                 "DELETE FROM $db.t WHERE id = 1",
                 "INSERT INTO $db.t VALUES (1, " + reloaded + "), (9, 1)",
                 "DELETE FROM $db.t WHERE id = 1");
 
-        assertThat(connected("rows", "undelete", table, option, "--yes").exits(3).err()).contains("loaded again");
+        assertThat(connected("rows", "undelete", table, option, "--yes")
+                        .exits(3)
+                        .err())
+                .contains("loaded again");
 
         assertThat(value("SELECT count() FROM $db.t")).isEqualTo("2");
     }

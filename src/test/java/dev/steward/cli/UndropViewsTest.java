@@ -461,4 +461,17 @@ class UndropViewsTest extends CliCase {
                 "ALTER TABLE system.query_log UPDATE event_time_microseconds = event_time_microseconds - INTERVAL 1 HOUR WHERE has(databases, ?) SETTINGS mutations_sync = 1",
                 database);
     }
+
+    @Test
+    void anEarlierTableOfTheSameNameIsNamed() {
+        String create = "CREATE TABLE $db.twice (n UInt64) ENGINE = MergeTree ORDER BY n";
+        String drop = "DROP TABLE $db.twice SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0";
+        run(create, "INSERT INTO $db.twice VALUES (7)", drop, create, drop);
+
+        assertThat(undrop(database + ".twice").exits(0).err()).contains("dropped more than once");
+        run("RENAME TABLE $db.twice TO $db.empty");
+        undrop(database + ".twice").exits(0);
+
+        assertThat(numbersIn("twice")).containsExactly(7L);
+    }
 }

@@ -67,12 +67,12 @@ class GrantsTest {
                 "",
                 "Table system.dropped_tables doesn't exist. (UNKNOWN_TABLE)");
 
-        assertThat(new ServerInfo("id", "23.3.1.1", "host", "u", "").explain(unknown))
+        assertThat(new ServerInfo("id", "23.3.1.1", "host", "u", "", "UTC").explain(unknown))
                 .hasMessageContaining("ClickHouse 23.3 lacks")
                 .hasMessageContaining("expects 23.8");
-        assertThat(new ServerInfo("id", "23.8.1.1", "host", "u", "").explain(unknown))
+        assertThat(new ServerInfo("id", "23.8.1.1", "host", "u", "", "UTC").explain(unknown))
                 .isSameAs(unknown);
-        assertThat(new ServerInfo("id", "25.3.1.1", "host", "u", "").limits())
+        assertThat(new ServerInfo("id", "25.3.1.1", "host", "u", "", "UTC").limits())
                 .singleElement()
                 .asString()
                 .contains("named collections");

@@ -180,14 +180,20 @@ class SessionTest {
         Sql relayed = Sql.of(
                 "SELECT throwIf(1, 'Received from other:9000. Authentication failed', toInt32(516)) SETTINGS allow_custom_error_code_in_throwif = 1");
 
-        assertThatThrownBy(() -> scratch.session().execute(relayed)).hasMessageContaining("Another server refused the login");
+        assertThatThrownBy(() -> scratch.session().execute(relayed))
+                .hasMessageContaining("Another server refused the login");
     }
 
     @Test
     void aSettingCanReturnToTheValueOfTheProfile() {
-        Session session = scratch.session().preferring(Map.of("join_use_nulls", "1")).preferring(Map.of("join_use_nulls", "0", "max_query_size", "262144"));
+        Session session = scratch.session()
+                .preferring(Map.of("join_use_nulls", "1"))
+                .preferring(Map.of("join_use_nulls", "0", "max_query_size", "262144"));
 
-        assertThat(session.strings(Sql.of("SELECT value FROM system.settings WHERE name IN ('join_use_nulls', 'max_query_size') ORDER BY name")))
+        assertThat(
+                        session.strings(
+                                Sql.of(
+                                        "SELECT value FROM system.settings WHERE name IN ('join_use_nulls', 'max_query_size') ORDER BY name")))
                 .containsExactly("0", "262144");
     }
 
@@ -195,7 +201,8 @@ class SessionTest {
     void aProfileThatBreaksOffADistinctGivesAnErrorAndNoShortResult() {
         Session session = scratch.connect(TestServers.embeddedAs("cut_short")).session(Job.unwatched());
 
-        assertThatThrownBy(() -> session.number(Sql.of("SELECT toInt64(count()) FROM (SELECT DISTINCT number FROM numbers(1000000))")))
+        assertThatThrownBy(() -> session.number(
+                        Sql.of("SELECT toInt64(count()) FROM (SELECT DISTINCT number FROM numbers(1000000))")))
                 .hasMessageContaining("SET_SIZE_LIMIT_EXCEEDED");
     }
 }

@@ -115,7 +115,7 @@ class StepKindsTest {
                 Arguments.of(
                         "replace-global",
                         "'object': 'FUNCTION', 'name': 'f', 'before': ' AS x -> x'",
-                        new ObjectFacts.ReplaceGlobal(ObjectKind.FUNCTION, "f", " AS x -> x", "")),
+                        new ObjectFacts.ReplaceGlobal(ObjectKind.FUNCTION, "f", " AS x -> x", "", OnCluster.NONE)),
                 Arguments.of(
                         "drop-global",
                         "'object': 'FUNCTION', 'name': 'f', 'before': null",

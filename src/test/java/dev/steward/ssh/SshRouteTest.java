@@ -117,7 +117,7 @@ class SshRouteTest {
                 "Host db;ProxyCommand none;Host *;ProxyJump j",
                 "Host db;ProxyJump none;Match exec false;ProxyCommand false",
                 "Match host other exec false;HostName x",
-"Match host=other exec \"test a = b\";HostName x",
+                "Match host=other exec \"test a = b\";HostName x",
                 "Match exec false;ForwardX11 yes;Host *;UseKeychain yes;CanonicalizeHostname no"
             })
     void linesThatDoNotMatterAreNoObstacle(String lines) throws IOException {

@@ -77,7 +77,11 @@ public final class TestServers {
                     List.of("GRANT ALL ON *.*"),
                     Map.of("empty_result_for_aggregation_by_empty_set", "1")),
             new EngineUser("skewed", PASSWORD, READ_ALL, Map.of("limit", "1", "final", "1")),
- new EngineUser("cut_short", PASSWORD, READ_ALL, Map.of("max_rows_in_distinct", "10", "distinct_overflow_mode", "break")),
+            new EngineUser(
+                    "cut_short",
+                    PASSWORD,
+                    READ_ALL,
+                    Map.of("max_rows_in_distinct", "10", "distinct_overflow_mode", "break")),
             new EngineUser("stuck_limit", PASSWORD, READ_ALL, Map.of("limit", "1", "readonly", "1")),
             new EngineUser("stuck_final", PASSWORD, READ_ALL, Map.of("final", "1", "readonly", "1")),
             new EngineUser(

@@ -66,7 +66,7 @@ public sealed interface ObjectFacts extends RestoreFacts {
     }
 
     @JsonTypeName("create-global")
-    record CreateGlobal(ObjectKind object, String name, String digest) implements ObjectFacts {
+    record CreateGlobal(ObjectKind object, String name, String digest, OnCluster cluster) implements ObjectFacts {
         @Override
         public Optional<ObjectId> subject() {
             return Optional.of(ObjectId.global(object.group(), name));
@@ -74,12 +74,13 @@ public sealed interface ObjectFacts extends RestoreFacts {
 
         @Override
         public void undo(Undoer undoer) {
-            undoer.revertGlobal(object, name, "", digest);
+            undoer.revertGlobal(object, name, "", digest, cluster);
         }
     }
 
     @JsonTypeName("replace-global")
-    record ReplaceGlobal(ObjectKind object, String name, String before, String digest) implements ObjectFacts {
+    record ReplaceGlobal(ObjectKind object, String name, String before, String digest, OnCluster cluster)
+            implements ObjectFacts {
         @Override
         public Optional<ObjectId> subject() {
             return Optional.of(ObjectId.global(object.group(), name));
@@ -87,7 +88,7 @@ public sealed interface ObjectFacts extends RestoreFacts {
 
         @Override
         public void undo(Undoer undoer) {
-            undoer.revertGlobal(object, name, before, digest);
+            undoer.revertGlobal(object, name, before, digest, cluster);
         }
     }
 

@@ -37,7 +37,7 @@ public sealed interface RestoreFacts extends StepFacts permits AccessFacts, Obje
         void dropColumn(ObjectFacts.AddColumn step);
 
         /** {@code before} is the body of the earlier statement, and is empty if the step has created the object. */
-        void revertGlobal(ObjectKind kind, String name, String before, String digest);
+        void revertGlobal(ObjectKind kind, String name, String before, String digest, OnCluster cluster);
 
         void revertReplacement(RowFacts.Replacing step);
 

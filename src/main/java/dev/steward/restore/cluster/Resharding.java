@@ -9,6 +9,7 @@ import dev.steward.extract.ShardShare;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.journal.ClusterPlan;
 import dev.steward.journal.NodePlan;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
@@ -88,8 +89,16 @@ final class Resharding {
     Map<Step, Subject> checksOf(List<NodePlan> plans) {
         var shares = new TreeMap<TableName, Map<Integer, CheckShards.Share>>();
         for (NodePlan plan : plans) {
+            boolean changesFirst = false;
             for (Step step : plan.plan().steps()) {
+                changesFirst |= !step.isPreparation() && !ClusterPlan.isSnapshot(step);
                 if (step instanceof LoadRows load && load.load().source() instanceof ShardShare) {
+                    if (changesFirst) {
+                        throw new Refusal(
+                                "The rows of " + load.names().name()
+                                        + " can be loaded only after other changes, so Steward could not check the shards together before it changes anything.",
+                                "First restore what the table needs, such as a dictionary in a column's default, or finish the earlier restore. Then restore the table.");
+                    }
                     shares.computeIfAbsent(load.names().name(), first -> new TreeMap<>())
                             .putIfAbsent(plan.node().shard(), new CheckShards.Share(plan.node(), load));
                 }

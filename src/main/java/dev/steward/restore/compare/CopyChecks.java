@@ -16,6 +16,7 @@ import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Tokenizer;
+import dev.steward.table.Dependents;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class CopyChecks {
         for (RestoreItem object : tables) {
             if (object.isCopy()) {
                 notes.addAll(Losses.notes(sharedTarget(object, request.backup().definitionOf(object.source()))));
+                notes.addAll(Losses.notes(sharedQueue(object, tables)));
                 notes.addAll(Losses.notes(sharedStorage(object, tables, request.backup())));
             }
             if (object.isCopy() && object.owner() == null) {
@@ -96,6 +98,16 @@ public final class CopyChecks {
         return Optional.of("Rows that are written to " + copy.target() + " would go to the same place as those of "
                         + copy.source() + ": ENGINE = " + Secrets.masked(engine.text()) + ".")
                 .filter(any -> shares);
+    }
+
+    /** The copy has the original's consumer group or queue, and starts to consume once a view reads it. */
+    private static Optional<String> sharedQueue(RestoreItem copy, List<RestoreItem> all) {
+        boolean consumes = TableEngine.of(copy.definition()).isConsumer()
+                && all.stream()
+                        .anyMatch(view -> Dependents.sourceOf(view.definition()).equals(Optional.of(copy.table())));
+        return Optional.of(copy.target() + " would consume from the same queue as " + copy.source()
+                        + ", which would then miss the messages that the copy takes.")
+                .filter(any -> consumes);
     }
 
     /** A call that still names the old database would read the original, and not the copy. */

@@ -1,6 +1,7 @@
 package dev.steward.restore.compare;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
@@ -13,9 +14,11 @@ import dev.steward.restore.request.RestoreRequest;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
+import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Definition;
 import dev.steward.sql.TableName;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -40,9 +43,13 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
         if (unfinished
                 && (signature.isEmpty()
                         || Rows.mutationIn(signature) == Rows.mutationIn(liveRows.signature(object.liveObject())))) {
-            long loaded = SavedPartition.rowsIn(
-                    earlier.finishedBy(arrived.orElseThrow()).values());
-            return Noted.of(load.liveRows() >= (Rows.areKeptAsInserted(load.storage()) ? loaded : 1));
+            Collection<SavedPartition> loaded =
+                    earlier.finishedBy(arrived.orElseThrow()).values();
+            return Noted.of(
+                    Rows.areKeptAsInserted(load.storage())
+                            ? load.liveRows() >= SavedPartition.rowsIn(loaded)
+                                    && (load.mode() == LoadMode.APPEND || !hasShrunk(name, live, loaded, load))
+                            : load.liveRows() >= 1);
         }
         if (load.mode() == LoadMode.APPEND) {
             return overlaps(name, live, load)
@@ -60,6 +67,19 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
         RowLoad counted = load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of()));
         return Noted.of(load.applied().isEmpty()
                 && SameRows.areIn(Rows.holderOf(name, live), counted, savedBy, liveRows, session));
+    }
+
+    /** Newer rows in other partitions must not hide that one has been dropped since. */
+    private boolean hasShrunk(TableName name, Definition live, Collection<SavedPartition> loaded, RowLoad load) {
+        if (!live.isMergeTree() || !load.applied().isEmpty() || ZoneShift.differs(load.timeZone(), session)) {
+            return false;
+        }
+        return liveRows.partitions(Rows.holderOf(name, live))
+                .map(all -> all.stream().collect(toMap(Partition::id, Partition::rows)))
+                .filter(rows -> loaded.stream()
+                        .anyMatch(then ->
+                                !then.partition().isEmpty() && rows.getOrDefault(then.partition(), 0L) < then.rows()))
+                .isPresent();
     }
 
     private boolean overlaps(TableName name, Definition live, RowLoad load) {

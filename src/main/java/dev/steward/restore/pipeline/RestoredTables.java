@@ -1,6 +1,4 @@
 package dev.steward.restore.pipeline;
-import dev.steward.schema.Ttls;
-import dev.steward.journal.facts.PreparationFacts;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -12,12 +10,14 @@ import dev.steward.extract.ScratchEngine;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.journal.Change;
 import dev.steward.journal.Plan;
+import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,10 +69,14 @@ public record RestoredTables(
         long putBack = plan.steps().stream()
                 .mapToLong(step -> step.facts() instanceof PreparationFacts.RepairRows repair ? repair.rows() : 0)
                 .sum();
-        boolean wasEmpty = new LiveSchema(session).object(table)
-                .filter(live -> Ttls.anyIn(live.definition()) && Rows.count(Rows.holderOf(table, live.definition()), session) <= putBack)
+        boolean wasEmpty = new LiveSchema(session)
+                .object(table)
+                .filter(live -> Ttls.anyIn(live.definition())
+                        && Rows.count(Rows.holderOf(table, live.definition()), session) <= putBack)
                 .isPresent();
-        return wasEmpty ? new RestoredTables(List.of(table), List.of(), backup) : new RestoredTables(List.of(), List.of(table), backup);
+        return wasEmpty
+                ? new RestoredTables(List.of(table), List.of(), backup)
+                : new RestoredTables(List.of(), List.of(table), backup);
     }
 
     List<TableName> all() {

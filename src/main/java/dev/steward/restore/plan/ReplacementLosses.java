@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Finds what a table's new definition would destroy or break. */
-final class ReplacementLosses {
+public final class ReplacementLosses {
     private ReplacementLosses() {}
 
     /** When these columns of the live rows are copied into a table of the wanted definition. */
@@ -58,7 +58,7 @@ final class ReplacementLosses {
     }
 
     /** For a view or dictionary that uses the table. This goes by names and types alone; the swap asks the server too. */
-    static List<Note> ofDependent(LiveObject dependent, TableName name, Definition live, Definition wanted) {
+    public static List<Note> ofDependent(LiveObject dependent, TableName name, Definition live, Definition wanted) {
         Map<String, ParsedDefinition.Column> before = ParsedDefinition.of(live).columns();
         Map<String, ParsedDefinition.Column> after = ParsedDefinition.of(wanted).columns();
         var problems = new ArrayList<String>();

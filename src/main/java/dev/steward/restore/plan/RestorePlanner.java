@@ -20,6 +20,7 @@ import dev.steward.restore.step.create.CreateObject;
 import dev.steward.restore.step.create.CreationBatch;
 import dev.steward.restore.step.create.PublishBatch;
 import dev.steward.restore.step.create.PublishTable;
+import dev.steward.restore.step.create.ReconnectView;
 import dev.steward.restore.step.create.ReplaceGlobal;
 import dev.steward.restore.step.load.LoadBatch;
 import dev.steward.restore.step.load.LoadChecks;
@@ -79,6 +80,7 @@ public final class RestorePlanner {
             for (RestoreItem object : objects) {
                 boolean first = canBeStagedFirst(object);
                 ObjectSteps own = ObjectSteps.noting(new ShardChecks(context).of(object))
+                        .then(reconnecting(object))
                         .and(stepsFor(object, first ? firstBatch : batch, batch, publishes));
                 Subject subject = subjectOf(object);
                 own.all().forEach(step -> subjects.put(step, subject));
@@ -126,6 +128,13 @@ public final class RestorePlanner {
         return ViewReplacer.isFor(object)
                 ? new ViewReplacer(context).withoutRows(object)
                 : new TableReplacer(context).withoutRows(object);
+    }
+
+    /** The table that had this name may have been renamed, and may have taken its materialized views along. */
+    private List<ReconnectView> reconnecting(RestoreItem object) {
+        return object.live() == null && object.definition().kind() == ObjectKind.TABLE
+                ? ReconnectView.allFor(List.of(object.table()), context.dependents(), context.session())
+                : List.of();
     }
 
     private FilledTable loading(RestoreItem object, RowLoad load, CreationBatch batch) {

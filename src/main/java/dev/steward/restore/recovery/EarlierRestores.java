@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The unfinished entries that a new restore meets. It finishes the changes that they have begun, and clears away the rest. */
 public final class EarlierRestores {
+    private final Journal journal;
     private final Session session;
     private final List<JournalEntry> open;
     private final Predicate<TableName> concerned;
@@ -39,6 +40,7 @@ public final class EarlierRestores {
     private final List<HalfwayChanges.Begun> begun;
 
     public EarlierRestores(Journal journal, Set<ObjectId> targets, LiveGuard guard, Session session) {
+        this.journal = journal;
         this.session = session;
         open = UnfinishedEntries.in(journal, session.serverId());
         concerned = name -> targets.contains(ObjectId.of(name));
@@ -144,8 +146,16 @@ public final class EarlierRestores {
     public List<String> settledBy(Predicate<ObjectId> restored) {
         return open.stream()
                 .filter(entry -> entry.undoes() == null
-                        && UnfinishedWork.openIn(entry).stream().allMatch(restored))
+                        && UnfinishedWork.openIn(entry).stream().allMatch(restored)
+                        && !isHalfwayElsewhere(entry))
                 .map(JournalEntry::id)
                 .toList();
+    }
+
+    /** A change to a table that this restore leaves out still has to be finished. */
+    private boolean isHalfwayElsewhere(JournalEntry entry) {
+        return !new HalfwayChanges(journal.read(), new LiveGuard(), session)
+                .begunBy(entry, concerned.negate())
+                .isEmpty();
     }
 }

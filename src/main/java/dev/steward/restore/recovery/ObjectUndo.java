@@ -140,7 +140,7 @@ final class ObjectUndo {
         return untouched ? Noted.of(steps) : Noted.of(steps, Note.risk(risk));
     }
 
-    Noted<List<Step>> revertGlobal(ObjectKind kind, String name, String earlierBody, String digest) {
+    Noted<List<Step>> revertGlobal(ObjectKind kind, String name, String earlierBody, String digest, OnCluster cluster) {
         ObjectId id = ObjectId.global(kind.group(), name);
         Definition live = new LiveSchema(session).definitions(List.of(id)).get(id);
         Definition before = earlierBody.isEmpty() ? null : new Definition(kind, List.of(name), null, earlierBody);
@@ -155,10 +155,16 @@ final class ObjectUndo {
                     Note.info("The " + id
                             + " stays, because it may have been changed since the restore and cannot be set aside."));
         }
+        if (before == null && !cluster.isNone()) {
+            return Noted.of(
+                    List.of(),
+                    Note.info("The " + id + " stays on all nodes of " + cluster
+                            + ", because some of them may have had it before the restore."));
+        }
         List<Step> steps = List.of(
                 before == null
                         ? new ReplaceGlobal(id, live, null, OnCluster.NONE)
-                        : ReplaceGlobal.of(id, live, before, OnCluster.NONE));
+                        : ReplaceGlobal.of(id, live, before, cluster));
         String risk = "The " + id
                 + " may have been changed since the restore. Undo would overwrite that change. The journal keeps the definition that it has now.";
         return untouched ? Noted.of(steps) : Noted.of(steps, Note.risk(risk));

@@ -32,6 +32,7 @@ import dev.steward.restore.step.create.DropEmptyColumn;
 import dev.steward.restore.step.load.MoveRows;
 import dev.steward.restore.step.replace.Replacement;
 import dev.steward.rows.Rows;
+import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
@@ -71,6 +72,9 @@ public final class RestoreUndo {
         this.entry = entry;
         this.session = session;
         var dependents = new Dependents(session, Set.of());
+        Set<ObjectId> reverted = entry.factsOf(RestoreFacts.class)
+                .flatMap(facts -> facts.subject().stream())
+                .collect(toSet());
         halfway = new HalfwayChanges(journal, guard, session);
         attempts = UnfinishedEntries.in(journal, session.serverId()).stream()
                 .filter(attempt -> entry.id().equals(attempt.undoes()))
@@ -78,7 +82,7 @@ public final class RestoreUndo {
         objects = new ObjectUndo(entry, !attempts.isEmpty(), dependents, session);
         isRepair = UnfinishedRepairs.isOrFinishesRepair(entry, journal);
         isFinishedLater = journal.isFinishedLater(entry);
-        rows = new RowUndo(journal, session, guard, dependents);
+        rows = new RowUndo(journal, session, guard, dependents, reverted);
     }
 
     /** A plain undo passes over an entry that only opens or closes what is set aside, or starts the TTLs at the end of a restore. */
@@ -224,8 +228,8 @@ public final class RestoreUndo {
         }
 
         @Override
-        public void revertGlobal(ObjectKind kind, String name, String before, String digest) {
-            add(objects.revertGlobal(kind, name, before, digest));
+        public void revertGlobal(ObjectKind kind, String name, String before, String digest, OnCluster cluster) {
+            add(objects.revertGlobal(kind, name, before, digest, cluster));
         }
 
         @Override

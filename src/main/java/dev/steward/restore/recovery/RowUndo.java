@@ -1,5 +1,7 @@
 package dev.steward.restore.recovery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
@@ -10,6 +12,7 @@ import dev.steward.journal.Noted;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.journal.facts.RowFacts;
+import dev.steward.restore.plan.ReplacementLosses;
 import dev.steward.restore.step.DropCopies;
 import dev.steward.restore.step.LiveGuard;
 import dev.steward.restore.step.LiveRowsSnapshot;
@@ -28,6 +31,7 @@ import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.OnCluster;
+import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.DeactivationState;
 import dev.steward.table.Dependents;
@@ -39,11 +43,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /** Plans the taking back of replacements, appends and repairs. Rows that have been inserted since stay in the live table wherever they can. */
-record RowUndo(Journal.Contents journal, Session session, LiveGuard guard, Dependents dependents) {
+record RowUndo(
+        Journal.Contents journal, Session session, LiveGuard guard, Dependents dependents, Set<ObjectId> reverted) {
 
     /** The replacement has begun, and its result is live. */
     Noted<List<Step>> reverse(RowFacts.Replacing facts) {
@@ -102,6 +109,12 @@ record RowUndo(Journal.Contents journal, Session session, LiveGuard guard, Depen
             notes.add(Note.info(
                     "The rows that have been inserted into " + name + " since the " + change + " stay in the table."));
         }
+        if (done.isSwap()) {
+            notes.addAll(onDependents(name, live.definition(), old.definition()));
+        }
+        if (written && keepsLater && Rows.areReplaced(live.definition())) {
+            notes.addAll(onCasts(live, old.definition()));
+        }
         SwapNames names = done.isSwap() ? done.names() : new SwapNames(name, done.old(), OnCluster.NONE);
         boolean acceptsLoss = keepsLater ? Rows.areReplaced(live.definition()) : written;
         var back =
@@ -116,6 +129,32 @@ record RowUndo(Journal.Contents journal, Session session, LiveGuard guard, Depen
             steps.add(new DropCopies(done.work(), false));
         }
         return new Noted<>(steps, notes);
+    }
+
+    /** A view that was made for the restored table may not fit the earlier one. */
+    private List<Note> onDependents(TableName name, Definition live, Definition returning) {
+        return dependents.of(ObjectId.of(name)).stream()
+                .filter(reader -> !reverted.contains(ObjectId.of(reader.name())))
+                .flatMap(reader -> ReplacementLosses.ofDependent(reader, name, live, returning).stream())
+                .map(loss -> Note.risk(loss.text()))
+                .toList();
+    }
+
+    /** The later rows of a ReplacingMergeTree are carried back even where a cast changes them, so that is asked here. */
+    private List<Note> onCasts(FoundTable live, Definition returning) {
+        Map<String, String> now = Rows.storedTypes(live.definition());
+        Map<String, String> then = Rows.storedTypes(returning);
+        return Rows.sharedColumns(live.definition(), returning).stream()
+                .filter(column -> !Objects.equals(now.get(column), then.get(column))
+                        && Rows.castChangesAny(
+                                Sql.of("?", live.name()),
+                                column,
+                                requireNonNull(now.get(column)),
+                                requireNonNull(then.get(column)),
+                                session))
+                .map(column -> Note.risk("The earlier table has " + column + " as " + then.get(column)
+                        + ". Undo would keep the newer rows, but may change their values in that column."))
+                .toList();
     }
 
     /** Rebuilds the partitions that got rows, less one row for each that was appended. */

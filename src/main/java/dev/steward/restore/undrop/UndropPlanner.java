@@ -15,9 +15,13 @@ import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.restore.compare.OwnShard;
 import dev.steward.restore.history.UnfinishedEntries;
 import dev.steward.restore.request.Losses;
+import dev.steward.restore.step.create.ReconnectView;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
+import dev.steward.table.Dependents;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -61,10 +65,11 @@ record UndropPlanner(Undrop request, List<DroppedTable> tables, Map<ObjectId, Dr
         saved.ifPresent(one -> notes.addAll(outcome.onViews(one.views)));
         notes.addAll(withDatabase ? outcome.onTheRest(database, saved.map(WithViews::views)) : List.of());
         notes.addAll(outcome.onLosses(unsearched, withDatabase && saved.isEmpty() && !unsearched.isEmpty()));
+        notes.addAll(onEarlierTables());
         leftOut.forEach(failure -> notes.add(Note.warning(failure)));
 
         Map<Step, Subject> subjects = steps.all(ReconnectView.allFor(
-                steps.tables().stream().map(DroppedTable::name).toList(), session));
+                steps.tables().stream().map(DroppedTable::name).toList(), new Dependents(session, Set.of()), session));
         List<Step> all =
                 Stream.concat(databasesFor(steps), subjects.keySet().stream()).toList();
         Plan plan = new Plan(title, session.serverId(), all, Losses.require(notes, request.acceptsLoss()))
@@ -124,5 +129,24 @@ record UndropPlanner(Undrop request, List<DroppedTable> tables, Map<ObjectId, Dr
                         entry.factsOf(ObjectFacts.Undrop.class).noneMatch(table -> left.contains(table.uuid())))
                 .map(JournalEntry::id)
                 .toList();
+    }
+
+    /** A table that was dropped, created again by a deployment, and dropped once more has its rows in the earlier one. */
+    private List<Note> onEarlierTables() {
+        List<TableName> names = tables.stream().map(DroppedTable::name).toList();
+        List<UUID> chosen = tables.stream().map(DroppedTable::uuid).toList();
+        List<DroppedTable> earlier = DroppedTable.all(session).stream()
+                .filter(table -> names.contains(table.name()) && !chosen.contains(table.uuid()))
+                .toList();
+        return earlier.isEmpty()
+                ? List.of()
+                : List.of(Note.warning(
+                        "These names were dropped more than once, and only the latest table of each comes back: "
+                                + Amounts.some(earlier.stream()
+                                        .map(DroppedTable::name)
+                                        .distinct()
+                                        .toList())
+                                + ". To get an earlier one, rename the table that has come back, and undrop again within "
+                                + Times.span(DroppedTable.leastTimeLeft(earlier)) + "."));
     }
 }

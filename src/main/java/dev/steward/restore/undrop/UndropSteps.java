@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.journal.Step;
 import dev.steward.journal.Subject;
 import dev.steward.restore.step.create.CreateObject;
+import dev.steward.restore.step.create.ReconnectView;
 import dev.steward.schema.ObjectId;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -76,7 +76,7 @@ final class ProjectView extends View<ProjectViewModel> {
         bind(failure, model.attempt.failureProperty());
 
         bindBothWays(readOnly, model.readOnly);
-readOnly.setDisable(model.isStartedReadOnly());
+        readOnly.setDisable(model.isStartedReadOnly());
         onAction(adjust, model.settings.loaded(), model::adjust);
         BooleanBinding connecting = model.attempt.jobProperty().isNotNull();
         connect.disableProperty().bind(adjust.disableProperty().or(connecting));

@@ -124,12 +124,16 @@ public final class CodeView extends VBox {
         area.showParagraphAtTop(0);
     }
 
-    /** At the start of a line, where one is near. */
+    /** At the start of a statement, because its secrets are known by what precedes them. Otherwise at the start of a line, where one is near. */
     private int startOf(int index) {
         String whole = whole();
         int exact = index * PART_LENGTH;
         if (index == 0 || exact >= whole.length()) {
             return Math.min(exact, whole.length());
+        }
+        int statementEnd = whole.substring(exact - PART_LENGTH / 2, exact).lastIndexOf(";\n");
+        if (statementEnd >= 0) {
+            return exact - PART_LENGTH / 2 + statementEnd + 2;
         }
         int lineEnd = whole.substring(exact - LONGEST_LINE, exact).lastIndexOf('\n');
         return lineEnd < 0 ? exact : exact - LONGEST_LINE + lineEnd + 1;

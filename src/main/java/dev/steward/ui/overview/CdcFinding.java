@@ -66,8 +66,12 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
         if (duplicated.isEmpty()) {
             return open.isEmpty()
                     ? new Finding(
-                            Messages.of("cdcFinding.noDuplicates"),
-                            Messages.of("cdcFinding.inUpsertTablesEach"),
+                            found.stream().anyMatch(Health::isEstimate)
+                                    ? Messages.of("cdcFinding.noneInTheSample")
+                                    : Messages.of("cdcFinding.noDuplicates"),
+                            found.stream().anyMatch(Health::isEstimate)
+                                    ? Messages.of("cdcFinding.onlyASample")
+                                    : Messages.of("cdcFinding.inUpsertTablesEach"),
                             Level.FINE)
                     : new Finding(Messages.count("noun.cdcTable", rows.size()), rest, Level.UNKNOWN, links);
         }

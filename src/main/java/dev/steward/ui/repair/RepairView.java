@@ -251,7 +251,7 @@ final class RepairView extends View<RepairViewModel> {
                     case UPDATED -> Messages.of("repair.means.ambiguous");
                     case CANCELLED -> Messages.of("repair.means.cancelled");
                     case PURGED -> Messages.of("repair.means.purged");
-case BACK_ALREADY -> Messages.of("repair.means.backAlready");
+                    case BACK_ALREADY -> Messages.of("repair.means.backAlready");
                 };
             case EXPIRED -> Messages.of("repair.means.expired");
             case ADDED -> Messages.of("repair.means.added");

@@ -239,7 +239,9 @@ public final class RepairViewModel extends ConnectedDialog {
                     launcher.reviews(),
                     (plan, session) -> PipelineGaps.afterRepair(
                             start.table(),
-                            backup, plan, context.connection().tables(),
+                            backup,
+                            plan,
+                            context.connection().tables(),
                             launcher.repairs().scratch(),
                             session));
         }

@@ -63,7 +63,11 @@ public record ShownDiff(
                     ? known.gaps()
                     : List.of(Note.warning(Messages.of(
                             "repair.someDeletesWereMeant",
-                            deletes.stream().limit(DELETES).collect(joining("\n")))));
+                            Stream.concat(
+                                            deletes.stream().limit(DELETES),
+                                            Stream.of(Messages.of("repair.earlierDeletes", deletes.size() - DELETES))
+                                                    .filter(any -> deletes.size() > DELETES))
+                                    .collect(joining("\n")))));
         }
         String columnsChanged = String.join(" ", diff.columns().inWords());
         return Stream.concat(

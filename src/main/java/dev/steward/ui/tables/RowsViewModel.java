@@ -107,7 +107,8 @@ final class RowsViewModel extends ConnectedModel implements TableTab {
         page.load(job -> {
             RowFilter where = RowFilter.parse(condition);
             if (source instanceof InBackup saved) {
-                return RowPage.ofBackup(saved.table, where, scratch, job);
+                return RowPage.ofBackup(
+                        saved.table, where, context.server().info().timeZone(), scratch, job);
             }
             Session session = context.session(job);
             return source instanceof Aside set

@@ -107,7 +107,7 @@ class AccountScriptTest {
         Function<String, String> on = version -> parsed(settings.changing(
                 Grantee.role("r"),
                 Map.of("final", settings.entryWith("final", "1")),
-                new ServerInfo("", version, "", "", "")));
+                new ServerInfo("", version, "", "", "", "UTC")));
 
         assertThat(on.apply("24.12.1.1")).isEqualTo("ALTER ROLE r MODIFY SETTING final = 1 MIN 0 MAX 1");
         assertThat(on.apply("24.11.5.1"))
@@ -123,8 +123,8 @@ class AccountScriptTest {
     void theLastSettingCanBeRemovedAndSeveralChanged() {
         SettingList settings = SettingList.in(
                 "CREATE USER u IDENTIFIED WITH sha256_password DEFAULT ROLE a, b SETTINGS final = 1 GRANTEES NONE");
-        var old = new ServerInfo("", "23.8.1", "", "", "");
-        var recent = new ServerInfo("", "25.3.1", "", "", "");
+        var old = new ServerInfo("", "23.8.1", "", "", "", "UTC");
+        var recent = new ServerInfo("", "25.3.1", "", "", "", "UTC");
 
         assertThat(parsed(settings.changing(Grantee.user("u"), Map.of("final", ""), old)))
                 .isEqualTo(parsed(Sql.of("ALTER USER u SETTINGS NONE")));

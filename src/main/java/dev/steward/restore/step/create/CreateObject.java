@@ -116,7 +116,7 @@ public record CreateObject(
 
     private StepFacts factsWith(@Nullable UUID known, String digest) {
         return id.isGlobal()
-                ? new ObjectFacts.CreateGlobal(definition.kind(), id.name(), digest)
+                ? new ObjectFacts.CreateGlobal(definition.kind(), id.name(), digest, cluster)
                 : id.isTable()
                         ? new ObjectFacts.CreateObject(
                                 id.database(), id.name(), known, staging, cluster, "", definition.uuid())

@@ -90,6 +90,6 @@ public record ReplaceGlobal(
     private StepFacts factsWith(String digest) {
         return after == null
                 ? new DeletionFacts.DropGlobal(before.kind(), id.name())
-                : new ObjectFacts.ReplaceGlobal(before.kind(), id.name(), before.body(), digest);
+                : new ObjectFacts.ReplaceGlobal(before.kind(), id.name(), before.body(), digest, cluster);
     }
 }

@@ -25,6 +25,7 @@ import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -108,7 +109,12 @@ public record LoadChecks(RestoreOptions options, RowLoad load, TableName name, W
             return Optional.of(Losses.ofAppendingByKey(name))
                     .filter(any -> Rows.countIn(into, load.storage(), session) > 0);
         }
-        long rows = RowDifference.inBoth(staged, into, load.storage(), Partition.filterOf(shared), session);
+        // The backup's rows get defaults in a newer column, where the same rows in the table may have been given
+        // values.
+        var newer = new ArrayList<>(Rows.storedColumns(load.storage()));
+        newer.removeAll(Rows.storedColumns(load.source().storage()));
+        long rows = RowDifference.inBoth(
+                staged, into, RowDifference.hashOf(load.storage(), newer), Partition.filterOf(shared), session);
         return Optional.of(Amounts.number(rows) + " of the backup's rows " + (rows == 1 ? "is" : "are") + " already in "
                         + name + ". Appending would duplicate them.")
                 .filter(any -> rows > 0);

@@ -1,7 +1,5 @@
 package dev.steward.restore.step.replace;
-import dev.steward.rows.Mutation;
 
-import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
@@ -9,12 +7,12 @@ import dev.steward.failure.Remedy;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.restore.step.LiveRowsSnapshot;
 import dev.steward.restore.step.StatementsStep;
+import dev.steward.rows.Mutation;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectId;
-import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.Dependents;
 import dev.steward.table.FoundTable;
@@ -139,6 +137,4 @@ public record ReplacementPreconditions(
                         Action.OTHER_NAME,
                         Action.ACCEPT_LOSS));
     }
-
-    
 }

@@ -1,4 +1,4 @@
-package dev.steward.restore.undrop;
+package dev.steward.restore.step.create;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.facts.PreparationFacts;
@@ -9,13 +9,12 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.Dependents;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Makes a live materialized view listen to its source's name again. When a table of that name is renamed, the server moves the view's
  * trigger along, though the view's query still has the old name.
  */
-final class ReconnectView extends AcknowledgedStatements {
+public final class ReconnectView extends AcknowledgedStatements {
     private final TableName view;
     private final TableName source;
 
@@ -29,24 +28,24 @@ final class ReconnectView extends AcknowledgedStatements {
         this.source = source;
     }
 
-    /** One step for each view of these dropped tables that listens to another table. */
-    static List<ReconnectView> allFor(List<TableName> sources, Session session) {
-        var dependents = new Dependents(session, Set.of());
+    /** One step for each view of these absent tables that listens to another table, and is not being restored itself. */
+    public static List<ReconnectView> allFor(List<TableName> sources, Dependents dependents, Session session) {
         return sources.stream()
                 .flatMap(source -> dependents.firingOn(ObjectId.of(source)).stream()
+                        .filter(dependents.untouched(ObjectId.of(source))::contains)
                         .map(LiveObject::name)
                         .filter(view -> listensToAnyTable(view, session))
                         .map(view -> new ReconnectView(view, source)))
                 .toList();
     }
 
-    TableName source() {
+    public TableName source() {
         return source;
     }
 
     @Override
     public String afterInterruption() {
-        return "If " + view + " is detached now, attach it. Then repeat the undrop at once.";
+        return "If " + view + " is detached now, attach it. Then repeat the undrop or the restore at once.";
     }
 
     private static boolean listensToAnyTable(TableName view, Session session) {
