@@ -25,11 +25,10 @@ final class EngineConfig {
               <engine>ENGINE = MergeTree ORDER BY event_time TTL event_date + INTERVAL 2 DAY</engine>
             </query_log>""";
 
-    /** Statistics and sparse columns would only slow its inserts down. Its tables do not merge, so they need room for any number of parts. */
+    /** The statistics of columns would only slow its inserts down. Its tables do not merge, so they need room for any number of parts. */
     static final String FOR_SCRATCH = """
             <merge_tree>
               <auto_statistics_types></auto_statistics_types>
-              <ratio_of_defaults_for_sparse_serialization>1</ratio_of_defaults_for_sparse_serialization>
               <parts_to_delay_insert>1000000000</parts_to_delay_insert>
               <parts_to_throw_insert>1000000000</parts_to_throw_insert>
               <max_parts_in_total>1000000000</max_parts_in_total>
