@@ -1,5 +1,6 @@
 package dev.steward.activity;
 
+import dev.steward.archive.SavedRows;
 import dev.steward.backup.BackupItem;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -95,10 +96,11 @@ public record ListedTable(
                 .toList());
     }
 
-    /** One that is known to lack rows is taken only if there is no other. */
+    /** One that is known to lack rows is taken only if there is no other. That of a lagging replica still has more than an older one. */
     private static Optional<SavedTable> newestWholeAmong(List<SavedTable> newestFirst) {
         return newestFirst.stream()
-                .filter(saved -> saved.held().lack().isEmpty())
+                .filter(saved ->
+                        saved.held().lack().isEmpty() || saved.held().lack().contains(SavedRows.BEHIND))
                 .findFirst()
                 .or(() -> newestFirst.stream().findFirst());
     }

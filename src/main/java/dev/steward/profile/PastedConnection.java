@@ -18,8 +18,8 @@ public final class PastedConnection {
     private static final Pattern WORD = Pattern.compile("(?:'[^']*+'|\"[^\"]*+\"|[^\\s'\"]++)++");
     private static final Pattern QUOTED = Pattern.compile("'([^']*)'|\"([^\"]*)\"");
     private static final Pattern CLIENT = Pattern.compile("(?s)(\\S*/)?clickhouse[ -]client\\s.*");
-    private static final Pattern BEFORE_QUERY =
-            Pattern.compile("[^:]+://([^/?]*@)?(\\[[^]]*]|[^/?:@]*)(:\\d+)?(/[^?@]*)?(?=\\?(\\w+=|(s|secure)(&|$)))");
+    private static final Pattern BEFORE_QUERY = Pattern.compile(
+            "[^:]+://([^/?]*@)?(\\[[^]]*]|[^/?:@]*)(:\\d+)?(/[^?@]*)?(?=\\?(\\w+=|(?i:s|secure|ssl|tls)(&|$)))");
     /** What a console prints where the password belongs. */
     private static final Pattern PLACEHOLDER = Pattern.compile("<[\\w -]*password[\\w -]*>", Pattern.CASE_INSENSITIVE);
 

@@ -26,17 +26,17 @@ record RepeatedDeletes(RowDiff diff, RepairChoice choice, Journal journal, Sessi
                             "Rows of " + table.name()
                                     + " have been put back before, and some may be under the mask twice. Those would come back twice."));
         }
-        boolean keyMayIdentify = !table.key().isEmpty() && diff.sharedKeys() != SharedKeys.CERTAIN;
-        boolean mayBeReloaded = table.isFolding()
-                ? hasFoldedKeyTwice()
-                : hasGroup(keyMayIdentify ? "steward_key" : "steward_hash", "count() > 1");
-        if (!mayBeReloaded || !hasDeletedTwice()) {
+        if (!(table.isFolding() || hasGroup("steward_key", "count() > 1")) || !hasKeyOnBothSidesOfADelete()) {
             return List.of();
         }
-        return List.of(Losses.note(
-                "Rows of " + table.name()
-                        + " may have been deleted, loaded again, and deleted again. Both the earlier and the later rows would come back.",
-                Remedy.of("Give a condition that takes only one load, or name the columns that tell the rows apart.")));
+        return List.of(
+                Losses.note(
+                        "Rows of " + table.name()
+                                + " may have been deleted, loaded again, and deleted again. Both the earlier and the later rows would come back.",
+                        Remedy.of(
+                                table.isFolding()
+                                        ? "The table combines the rows of a key, so the two loads cannot be taken apart. Give a condition that leaves those keys out, or repair from a backup."
+                                        : "Give a condition that takes only one load, or name the columns that identify a row.")));
     }
 
     private boolean hasGroup(String column, String condition) {
@@ -48,28 +48,29 @@ record RepeatedDeletes(RowDiff diff, RepairChoice choice, Journal journal, Sessi
                         Sql.of(condition)));
     }
 
-    /** The comparison has combined the rows of each key, so only the server still has them apart. */
-    private boolean hasFoldedKeyTwice() {
-        return MaskedRows.unmasking(session)
-                .preferring(DifferenceSearch.BOUNDED)
-                .exists(Sql.of(
-                        "SELECT 1 FROM (SELECT ? AS steward_key FROM ?? AND NOT _row_exists) GROUP BY steward_key HAVING count() > 1 LIMIT 1",
-                        diff.table().keyHash(),
-                        diff.table().holder().name(),
-                        Partition.filterOf(diff.maskedPartitions())));
-    }
-
-    /** Whether a DELETE came between two inserts that both have masked rows now. A table that is not replicated has one block number. */
-    private boolean hasDeletedTwice() {
-        TableName holder = diff.table().holder().name();
+    /** Inserts and mutations take their block numbers from one counter, so the names of the parts show which came first. */
+    private boolean hasKeyOnBothSidesOfADelete() {
+        ComparedTable table = diff.table();
+        TableName holder = table.holder().name();
+        // The partition is empty where the table is not replicated, and so has one counter for all partitions.
+        Sql deletes = Sql.of("""
+                SELECT groupArray((block_numbers.partition_id, block_numbers.number)) FROM system.mutations ARRAY JOIN block_numbers
+                WHERE database = ? AND table = ? AND command LIKE '%UPDATE _row_exists = 0%'""", holder.database(), holder.table());
+        Sql chosen = diff.request().where().sql();
+        Sql keys = Sql.of(
+                """
+                SELECT any(_partition_id) AS steward_partition, min(toInt64(splitByChar('_', _part)[3])) AS steward_earliest,
+                    max(toInt64(splitByChar('_', _part)[2])) AS steward_latest
+                FROM ?? AND NOT _row_exists AND ? GROUP BY ? HAVING max(toUInt8(?))""",
+                holder,
+                Partition.filterOf(diff.maskedPartitions()),
+                table.isFolding() ? Sql.of("1") : chosen,
+                table.keyHash(),
+                chosen);
         Sql query = Sql.of("""
-                SELECT 1 FROM (
-                    SELECT partition_id, min(max_block_number) AS earliest, max(min_block_number) AS latest FROM system.parts
-                    WHERE database = ? AND table = ? AND active AND has_lightweight_delete GROUP BY partition_id) AS masked
-                CROSS JOIN (
-                    SELECT block_numbers.partition_id AS id, block_numbers.number AS block FROM system.mutations ARRAY JOIN block_numbers
-                    WHERE database = ? AND table = ? AND command LIKE '%UPDATE _row_exists = 0%') AS deletes
-                WHERE (id = '' OR id = partition_id) AND earliest < block AND block < latest LIMIT 1""", holder.database(), holder.table(), holder.database(), holder.table());
-        return ServerFailure.unlessDenied(() -> session.exists(query)).orElse(true);
+                SELECT 1 FROM (?) WHERE arrayExists(steward_delete -> (steward_delete.1 = '' OR steward_delete.1 = steward_partition)
+                    AND steward_earliest < steward_delete.2 AND steward_delete.2 < steward_latest, (?)) LIMIT 1""", keys, deletes);
+        Session unmasking = MaskedRows.unmasking(session).preferring(DifferenceSearch.BOUNDED);
+        return ServerFailure.unlessDenied(() -> unmasking.exists(query)).orElse(true);
     }
 }

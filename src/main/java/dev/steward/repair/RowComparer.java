@@ -113,7 +113,7 @@ record RowComparer(ScratchSpace space, Journal journal) {
                 : SharedKeys.NONE;
         var search = new DifferenceSearch(copies, table, request, history, sharedKeys, local.apply(job), session);
         DifferingRows differing = search.run();
-        var sides = new RowDiff.Sides(copies, differing, partitions, unchanged, sharedKeys, mutating);
+        var sides = new RowDiff.Sides(copies, differing, partitions, unchanged, mutating);
         if (backup == null) {
             long putBack = EarlierRepairs.of(table.name(), journal, session).rowsPutBackAt(sides.mutation());
             search.addEqualRows(differing, putBack);

@@ -43,7 +43,7 @@ public final class RowDiff implements AutoCloseable {
             DifferingRows differing,
             List<Partition> partitions,
             Set<String> unchanged,
-            SharedKeys sharedKeys,
+
             boolean mutating) {
         /** The number of the table's latest mutation. It changes with each DELETE. */
         long mutation() {
@@ -100,10 +100,6 @@ public final class RowDiff implements AutoCloseable {
         return Optional.of("A mutation of " + table.name()
                         + " was under way during the comparison, so more of its rows may have changed.")
                 .filter(any -> sides.mutating);
-    }
-
-    SharedKeys sharedKeys() {
-        return sides.sharedKeys;
     }
 
     /** Why Steward cannot decide on the rows that are {@link Verdict#AMBIGUOUS}. */

@@ -30,8 +30,9 @@ record VanishedKeys(ComparedTable table, ScratchCopies copies, PartitionHistory 
                 Sql.join(", ", history.withoutInserts()),
                 Sql.join(", ", history.withoutDeletes()),
                 mostlyThere,
-                // Without versions a newer row can be overwritten, and here there is none.
-                (table.isReplacing() && !table.hasVersions() ? Verdict.EXPIRED : Verdict.NEWER).name());
+                // A ReplacingMergeTree may also have lost a part, and its old rows can be put back without harm to
+                // newer ones.
+                (table.isReplacing() ? Verdict.AMBIGUOUS : Verdict.NEWER).name());
     }
 
     /** True for a row that later inserts can make vanish. They cannot bring an unsigned sum back to zero. */

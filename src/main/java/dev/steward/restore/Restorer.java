@@ -104,6 +104,7 @@ public final class Restorer {
         RestoreWork work =
                 RestoreWork.of(compared, request, graph, definers, session).addingTo(notes);
         notes.addAll(CopyChecks.of(work.differing(), request, graph, session));
+        notes.addAll(CopyChecks.ofConsumers(work.items().values(), work.differing()));
 
         notes.addAll(new PolicyCheck(request.backup(), accounts.created(), session).of(work.differing()));
         var context = new PlanContext(

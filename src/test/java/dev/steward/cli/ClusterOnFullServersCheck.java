@@ -643,4 +643,27 @@ class ClusterOnFullServersCheck extends FullClusterCase {
             run(1, "DROP FUNCTION $db ON CLUSTER grid");
         }
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Replicated('/$db', '{shard}', '{replica}') | ''              | ''
+            Atomic                                     | ON CLUSTER pair | --on-cluster pair
+            """)
+    void everyReplicaFeedsItsViewsAlthoughTheOldTableWasRenamed(String engine, String everywhere, String option) {
+        run(
+                1,
+                "CREATE DATABASE $db ON CLUSTER pair ENGINE = " + engine,
+                "CREATE TABLE $db.source " + everywhere + " (n Int64) ENGINE = Null",
+                "CREATE TABLE $db.seen " + everywhere + " (n Int64) ENGINE = Memory",
+                "CREATE MATERIALIZED VIEW $db.mv " + everywhere + " TO $db.seen AS SELECT n FROM $db.source");
+        at(1, "backup create $repo --name b --database $db").exits(0);
+        run(1, "RENAME TABLE $db.source TO $db.broken " + everywhere);
+
+        at(1, ("restore $repo b --table $db.source " + option).strip()).exits(0);
+
+        for (int node : new int[] {1, 2}) {
+            run(node, "INSERT INTO $db.source VALUES (7)");
+            assertThat(ask(node, "SELECT toString(n) FROM $db.seen")).containsExactly("7");
+        }
+    }
 }

@@ -46,6 +46,20 @@ class RepairMergedKeysTest extends RepairCase {
     }
 
     @Test
+    void aTombstoneOfACdcToolThatWasPurgedIsNotTakenForALoss() {
+        run(
+                "CREATE TABLE $db.t (id UInt8, _peerdb_version UInt8, _peerdb_is_deleted UInt8) ENGINE = ReplacingMergeTree(_peerdb_version) ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 1, 0), (2, 1, 0)");
+        backUp();
+        run(
+                "INSERT INTO $db.t VALUES (1, 2, 1)",
+                "OPTIMIZE TABLE $db.t FINAL",
+                "DELETE FROM $db.t WHERE _peerdb_is_deleted = 1");
+
+        assertThat(compare()).isEqualTo("ambiguous=1 same=1");
+    }
+
+    @Test
     void aSetThatAMergeHasReorderedHasNotChanged() {
         String insert =
                 "INSERT INTO $db.t SELECT number % 3, groupUniqArrayState(cityHash64(number % SIZE)), groupUniqArray(cityHash64(number % SIZE)) FROM numbers(2000) GROUP BY 1";
@@ -195,8 +209,8 @@ class RepairMergedKeysTest extends RepairCase {
         backUp();
         run("INSERT INTO $db.t (id, version, gone) VALUES (1, 2, 1)", "OPTIMIZE TABLE $db.t FINAL", purge);
 
-        assertThat(compare()).matches("(changed=1 newer|ambiguous)=1 same=9");
-        rows("repair");
+        assertThat(compare()).isEqualTo("ambiguous=1 same=9");
+        rows("repair").exits(3);
         assertThat(value("SELECT count() FROM $db.t")).isEqualTo("9");
 
         run("ALTER TABLE $db.t DELETE WHERE id = 2");

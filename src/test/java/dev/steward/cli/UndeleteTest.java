@@ -198,4 +198,19 @@ class UndeleteTest extends RepairCase {
 
         assertThat(value("SELECT count() FROM $db.t")).isEqualTo("2");
     }
+
+    @Test
+    void oneLoadOfAKeyThatRepeatsIsTakenByACondition() {
+        run(
+                "CREATE TABLE $db.t (day UInt8, load UInt8, n UInt8) ENGINE = MergeTree ORDER BY day SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0",
+                "INSERT INTO $db.t VALUES (1, 1, 1), (1, 1, 2), (8, 0, 0)",
+                "DELETE FROM $db.t WHERE day = 1",
+                "INSERT INTO $db.t VALUES (1, 2, 3), (1, 2, 4), (9, 0, 0)",
+                "DELETE FROM $db.t WHERE day = 1");
+
+        assertThat(connected("rows", "undelete", table, "--yes").exits(3).err()).contains("loaded again");
+        connected("rows", "undelete", table, "--where", "load = 2", "--yes").exits(0);
+
+        assertThat(value("SELECT sum(n) FROM $db.t")).isEqualTo("7");
+    }
 }

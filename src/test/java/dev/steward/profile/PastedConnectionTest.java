@@ -25,6 +25,7 @@ class PastedConnectionTest {
             clickhouse://u:p@h/db?secure                                       | https://h:8443           | u       | p     | db
             clickhouse://u:p@h?s                                               | https://h:8443           | u       | p     | default
             clickhouse://u:p@h?s&database=db                                   | https://h:8443           | u       | p     | db
+            clickhouse://u:p@h/db?TLS                                          | https://h:8443           | u       | p     | db
             clickhousedb://u:p@h/db?interface=https                            | https://h:8443           | u       | p     | db
             jdbc:ch:https://h?database=db                                      | https://h:8443           | default | ``    | db
             http://h:8123/play?user=u                                          | http://h:8123            | u       | ``    | default

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.restore.recovery.UnfinishedWork;
 import dev.steward.restore.request.Renaming;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
@@ -20,6 +22,8 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Restores and undos that meet a table which has been renamed, altered or given new views. */
 class ChangedSinceTheBackupTest extends WriterCase {
@@ -36,12 +40,24 @@ class ChangedSinceTheBackupTest extends WriterCase {
         assertThat(numbers(ROWS)).isEqualTo(SAVED);
     }
 
-    @Test
-    void aTableFeedsItsViewsAlthoughTheOldOneWasRenamed() {
+    @ParameterizedTest
+    @ValueSource(strings = {"table", "database", "finished later"})
+    void aTableFeedsItsViewsAlthoughTheOldOneWasRenamed(String way) throws IOException {
         backUpTable(PLAIN);
         run("RENAME TABLE $db.t TO $db.broken");
 
-        apply(restoring("t"), server);
+        if (way.equals("finished later")) {
+            proxy.before("DETACH TABLE", proxy::block);
+            kill(
+                    proxy,
+                    () -> proxy.count("DETACH TABLE") > 0,
+                    "restore",
+                    folder.resolve("backups").toString(),
+                    "b");
+            apply(UnfinishedWork.finish(unfinished().get(0), journal(), server, Job.unwatched()), server);
+        } else {
+            apply(way.equals("table") ? restoring("t") : restoringAll(), server);
+        }
         run("INSERT INTO $db.t VALUES (1000)");
 
         assertThat(numbers(SEEN)).containsExactly(1000L);
@@ -126,6 +142,9 @@ class ChangedSinceTheBackupTest extends WriterCase {
             backup = backUp(server, database);
             run("DROP TABLE $db.mv SYNC");
             var copy = new Renaming(Map.of(database, scratch.database()), Map.of());
+            apply(
+                    plan(server, request(ids(database, "queue", "mv"), copy, Set.of(), Action.WITH_DEPENDENCIES)),
+                    server);
 
             assertThatThrownBy(() ->
                             plan(server, request(ids(database, "queue", "mv"), copy, Set.of(), Action.START_STREAMS)))

@@ -26,6 +26,7 @@ import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -88,16 +89,14 @@ final class Resharding {
     /** For each table that all shards load, the check that they have every row once. A table that an earlier run has put in place somewhere has passed it. */
     Map<Step, Subject> checksOf(List<NodePlan> plans) {
         var shares = new TreeMap<TableName, Map<Integer, CheckShards.Share>>();
+        var loadedLate = new HashSet<TableName>();
         for (NodePlan plan : plans) {
             boolean changesFirst = false;
             for (Step step : plan.plan().steps()) {
                 changesFirst |= !step.isPreparation() && !ClusterPlan.isSnapshot(step);
                 if (step instanceof LoadRows load && load.load().source() instanceof ShardShare) {
                     if (changesFirst) {
-                        throw new Refusal(
-                                "The rows of " + load.names().name()
-                                        + " can be loaded only after other changes, so Steward could not check the shards together before it changes anything.",
-                                "First restore what the table needs, such as a dictionary in a column's default, or finish the earlier restore. Then restore the table.");
+                        loadedLate.add(load.names().name());
                     }
                     shares.computeIfAbsent(load.names().name(), first -> new TreeMap<>())
                             .putIfAbsent(plan.node().shard(), new CheckShards.Share(plan.node(), load));
@@ -108,6 +107,12 @@ final class Resharding {
         var checks = new LinkedHashMap<Step, Subject>();
         shares.forEach((table, byShard) -> {
             if (byShard.size() == cluster.shards().size()) {
+                if (loadedLate.contains(table)) {
+                    throw new Refusal(
+                            "The rows of " + table
+                                    + " can be loaded only after other changes, so Steward could not check the shards together before it changes anything.",
+                            "First restore what the table needs, such as a dictionary in a column's default. If an earlier restore was left halfway, finish that first.");
+                }
                 checks.put(new CheckShards(table, List.copyOf(byShard.values()), fingerprinted), Subject.of(table));
             }
         });

@@ -19,6 +19,7 @@ import dev.steward.sql.Tokenizer;
 import dev.steward.table.Dependents;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -39,7 +40,7 @@ public final class CopyChecks {
         for (RestoreItem object : tables) {
             if (object.isCopy()) {
                 notes.addAll(Losses.notes(sharedTarget(object, request.backup().definitionOf(object.source()))));
-                notes.addAll(Losses.notes(sharedQueue(object, tables)));
+
                 notes.addAll(Losses.notes(sharedStorage(object, tables, request.backup())));
             }
             if (object.isCopy() && object.owner() == null) {
@@ -100,14 +101,17 @@ public final class CopyChecks {
                 .filter(any -> shares);
     }
 
-    /** The copy has the original's consumer group or queue, and starts to consume once a view reads it. */
-    private static Optional<String> sharedQueue(RestoreItem copy, List<RestoreItem> all) {
-        boolean consumes = TableEngine.of(copy.definition()).isConsumer()
-                && all.stream()
-                        .anyMatch(view -> Dependents.sourceOf(view.definition()).equals(Optional.of(copy.table())));
-        return Optional.of(copy.target() + " would consume from the same queue as " + copy.source()
-                        + ", which would then miss the messages that the copy takes.")
-                .filter(any -> consumes);
+    /** A copy has the original's consumer group, and starts to consume once a view reads it. An earlier restore may have created it. */
+    public static List<Note> ofConsumers(Collection<RestoreItem> chosen, List<RestoreItem> toCreate) {
+        return chosen.stream()
+                .filter(copy -> copy.isCopy()
+                        && TableEngine.of(copy.definition()).isConsumer()
+                        && toCreate.stream()
+                                .anyMatch(view ->
+                                        Dependents.sourceOf(view.definition()).equals(Optional.of(copy.table()))))
+                .map(copy -> Losses.note(copy.target() + " would consume from the same queue as " + copy.source()
+                        + ", which would then miss the messages that the copy takes."))
+                .toList();
     }
 
     /** A call that still names the old database would read the original, and not the copy. */

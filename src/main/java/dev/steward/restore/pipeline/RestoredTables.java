@@ -64,7 +64,7 @@ public record RestoredTables(
         return new RestoredTables(whole, mended, backup);
     }
 
-    /** A TTL keeps some of the backup's rows out, so the backup's count cannot show that a table has only the rows that were put back. */
+    /** A table that was empty before its repair has gone back to the backup. With a TTL it has fewer rows than the backup, so its rows are counted against those that were put back. */
     static RestoredTables byRepair(TableName table, Backup backup, Plan plan, Session session) {
         long putBack = plan.steps().stream()
                 .mapToLong(step -> step.facts() instanceof PreparationFacts.RepairRows repair ? repair.rows() : 0)

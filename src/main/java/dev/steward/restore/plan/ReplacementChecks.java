@@ -88,7 +88,8 @@ record ReplacementChecks(PlanContext context) {
         Definition live = object.liveObject().definition();
         return context.dependents().untouched(object.target()).stream()
                 .flatMap(reader ->
-                        ReplacementLosses.ofDependent(reader, object.table(), live, object.definition()).stream())
+                        ReplacementLosses.ofDependent(reader, "restored", object.table(), live, object.definition())
+                                .stream())
                 .toList();
     }
 

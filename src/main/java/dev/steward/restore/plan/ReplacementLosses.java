@@ -58,7 +58,8 @@ public final class ReplacementLosses {
     }
 
     /** For a view or dictionary that uses the table. This goes by names and types alone; the swap asks the server too. */
-    public static List<Note> ofDependent(LiveObject dependent, TableName name, Definition live, Definition wanted) {
+    public static List<Note> ofDependent(
+            LiveObject dependent, String which, TableName name, Definition live, Definition wanted) {
         Map<String, ParsedDefinition.Column> before = ParsedDefinition.of(live).columns();
         Map<String, ParsedDefinition.Column> after = ParsedDefinition.of(wanted).columns();
         var problems = new ArrayList<String>();
@@ -70,7 +71,7 @@ public final class ReplacementLosses {
                 .distinct()
                 .toList();
         if (!gone.isEmpty()) {
-            problems.add(dependent.name() + " uses " + String.join(", ", gone) + ", which the restored " + name
+            problems.add(dependent.name() + " uses " + String.join(", ", gone) + ", which the " + which + " " + name
                     + " lacks" + (fires ? ", so inserts may fail." : "."));
         }
         if (fires && dependent.definition().target().equals(Optional.of(name))) {
@@ -80,9 +81,8 @@ public final class ReplacementLosses {
                         && !target.type().equals(written.type())
                         && !target.type()
                                 .equals(before.getOrDefault(column, target).type())) {
-                    problems.add(
-                            dependent.name() + " writes " + column + " as " + written.type() + ", and the restored "
-                                    + name + " has it as " + target.type() + ", so inserts may fail or change.");
+                    problems.add(dependent.name() + " writes " + column + " as " + written.type() + ", and the " + which
+                            + " " + name + " has it as " + target.type() + ", so inserts may fail or change.");
                 }
             });
         }

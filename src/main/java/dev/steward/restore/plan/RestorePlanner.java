@@ -133,7 +133,10 @@ public final class RestorePlanner {
     /** The table that had this name may have been renamed, and may have taken its materialized views along. */
     private List<ReconnectView> reconnecting(RestoreItem object) {
         return object.live() == null && object.definition().kind() == ObjectKind.TABLE
-                ? ReconnectView.allFor(List.of(object.table()), context.dependents(), context.session())
+                ? ReconnectView.allFor(object.table(), context.dependents(), context.cluster(), context.session())
+                        .stream()
+                        .filter(step -> !context.work().needs().containsKey(ObjectId.of(step.view())))
+                        .toList()
                 : List.of();
     }
 

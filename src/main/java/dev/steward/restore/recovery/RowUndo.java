@@ -135,7 +135,7 @@ record RowUndo(
     private List<Note> onDependents(TableName name, Definition live, Definition returning) {
         return dependents.of(ObjectId.of(name)).stream()
                 .filter(reader -> !reverted.contains(ObjectId.of(reader.name())))
-                .flatMap(reader -> ReplacementLosses.ofDependent(reader, name, live, returning).stream())
+                .flatMap(reader -> ReplacementLosses.ofDependent(reader, "earlier", name, live, returning).stream())
                 .map(loss -> Note.risk(loss.text()))
                 .toList();
     }

@@ -31,6 +31,7 @@ import dev.steward.restore.step.LiveGuard;
 import dev.steward.restore.step.aside.DropAside;
 import dev.steward.restore.step.create.CreateObject;
 import dev.steward.restore.step.create.PublishTable;
+import dev.steward.restore.step.create.ReconnectView;
 import dev.steward.restore.step.replace.Replacement;
 import dev.steward.restore.step.replace.ReplacementPreconditions;
 import dev.steward.schema.AsideNames;
@@ -166,6 +167,8 @@ public final class UnfinishedWork {
                     && load.isReady(journal)
                     && load.findStaged(session).isPresent()
                     && new LiveSchema(session).database(names.database()).isPresent()) {
+                steps.addAll(ReconnectView.allFor(
+                        names.name(), new Dependents(session, Set.of()), names.cluster(), session));
                 return steps.add(new PublishTable(names, load.uuid()));
             }
             return FoundTable.at(names.name(), publish.uuid(), session).isPresent();

@@ -18,6 +18,7 @@ import dev.steward.restore.request.Losses;
 import dev.steward.restore.step.create.ReconnectView;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.sql.OnCluster;
 import dev.steward.sql.TableName;
 import dev.steward.table.Dependents;
 import dev.steward.text.Amounts;
@@ -68,8 +69,10 @@ record UndropPlanner(Undrop request, List<DroppedTable> tables, Map<ObjectId, Dr
         notes.addAll(onEarlierTables());
         leftOut.forEach(failure -> notes.add(Note.warning(failure)));
 
-        Map<Step, Subject> subjects = steps.all(ReconnectView.allFor(
-                steps.tables().stream().map(DroppedTable::name).toList(), new Dependents(session, Set.of()), session));
+        var dependents = new Dependents(session, Set.of());
+        Map<Step, Subject> subjects = steps.all(steps.tables().stream()
+                .flatMap(table -> ReconnectView.allFor(table.name(), dependents, OnCluster.NONE, session).stream())
+                .toList());
         List<Step> all =
                 Stream.concat(databasesFor(steps), subjects.keySet().stream()).toList();
         Plan plan = new Plan(title, session.serverId(), all, Losses.require(notes, request.acceptsLoss()))

@@ -4,10 +4,13 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.restore.step.AcknowledgedStatements;
 import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.Dependents;
+import dev.steward.table.Replication;
 import java.util.List;
 
 /**
@@ -18,25 +21,35 @@ public final class ReconnectView extends AcknowledgedStatements {
     private final TableName view;
     private final TableName source;
 
-    private ReconnectView(TableName view, TableName source) {
+    private ReconnectView(TableName view, TableName source, List<Sql> statements) {
         super(
                 "Connect " + view + " to " + source + " again",
-                List.of(Sql.of("DETACH TABLE ? SYNC", view), Sql.of("ATTACH TABLE ?", view)),
+                statements,
                 Sql.of("DROP VIEW, CREATE VIEW ON ?", view),
                 new PreparationFacts.CheckViews());
         this.view = view;
         this.source = source;
     }
 
-    /** One step for each view of these absent tables that listens to another table, and is not being restored itself. */
-    public static List<ReconnectView> allFor(List<TableName> sources, Dependents dependents, Session session) {
-        return sources.stream()
-                .flatMap(source -> dependents.firingOn(ObjectId.of(source)).stream()
-                        .filter(dependents.untouched(ObjectId.of(source))::contains)
-                        .map(LiveObject::name)
-                        .filter(view -> listensToAnyTable(view, session))
-                        .map(view -> new ReconnectView(view, source)))
+    /** One step for each view of this absent table that listens to another table. */
+    public static List<ReconnectView> allFor(
+            TableName source, Dependents dependents, OnCluster cluster, Session session) {
+        return dependents.firingOn(ObjectId.of(source)).stream()
+                .map(LiveObject::name)
+                .filter(view -> listensToAnyTable(view, session))
+                .map(view -> new ReconnectView(view, source, statementsFor(view, cluster, session)))
                 .toList();
+    }
+
+    /** A Replicated database detaches only permanently, and passes both statements on to its replicas. */
+    private static List<Sql> statementsFor(TableName view, OnCluster cluster, Session session) {
+        return Replication.isManaged(new LiveSchema(session).engineOf(view.database()))
+                ? List.of(Sql.of("DETACH TABLE ? PERMANENTLY SYNC", view), Sql.of("ATTACH TABLE ?", view))
+                : List.of(Sql.of("DETACH TABLE ?? SYNC", view, cluster), Sql.of("ATTACH TABLE ??", view, cluster));
+    }
+
+    public TableName view() {
+        return view;
     }
 
     public TableName source() {
