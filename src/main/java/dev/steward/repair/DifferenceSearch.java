@@ -56,7 +56,8 @@ record DifferenceSearch(
         TableName keys = store(Sql.of("""
                 SELECT steward_key, countIf(?) AS steward_lost, countIf(NOT steward_earlier) AS steward_gained,
                     maxIf(?, steward_earlier) AS steward_version_then, maxIf(?, NOT steward_earlier) AS steward_version_now,
-                    maxIf(?, NOT steward_earlier) AS steward_buried, max(steward_matches) AS steward_any_matches
+                    maxIf(?, NOT steward_earlier) AS steward_buried, max(steward_matches) AS steward_any_matches,
+                    minIf(steward_hash, steward_earlier) = maxIf(steward_hash, steward_earlier) AS steward_were_equal
                 FROM ? GROUP BY steward_key""", isLost, table.version(), table.version(), table.isTombstone(), rows));
         boolean hasPairs =
                 local.exists(Sql.of("SELECT 1 FROM ? WHERE steward_lost > 0 AND steward_gained > 0 LIMIT 1", keys));
@@ -188,7 +189,10 @@ record DifferenceSearch(
                     : Sql.of("if(steward_earlier, ?, 'ADDED')", (unique ? Verdict.AMBIGUOUS : Verdict.MISSING).name());
         }
         Sql unsure = Sql.of("if(steward_earlier, 'AMBIGUOUS', 'ADDED')");
-        return unique ? Sql.of("if(steward_lost = steward_gained, 'CHANGED', ?)", unsure) : unsure;
+        // Rows that are equal copies now may have differed in a column that has been dropped.
+        return unique
+                ? Sql.of("if(steward_lost = steward_gained AND steward_were_equal, 'CHANGED', ?)", unsure)
+                : unsure;
     }
 
     /** A key may have been deleted several times, so two masked rows alone do not show that it repeats. */

@@ -573,6 +573,17 @@ class RepairRowsTest extends RepairCase {
     }
 
     @Test
+    void rowsThatDifferedOnlyInADroppedColumnDoNotGetTheSameValue() {
+        run(
+                "CREATE TABLE $db.t (id UInt8, n UInt8) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 1), (1, 2)");
+        backUp();
+        run("ALTER TABLE $db.t DROP COLUMN n");
+
+        assertThat(rows("repair", "--column", "n").exits(3).err()).contains("is not unique");
+    }
+
+    @Test
     void aRolledUpRowIsMissingAlthoughAnotherGroupHasItsFirstKey() {
         run(
                 "CREATE TABLE $db.t (shop UInt8, item UInt8, day Date, n UInt32) ENGINE = MergeTree PARTITION BY day ORDER BY (shop, item) TTL day + INTERVAL 1 DAY GROUP BY shop, item SET n = sum(n)",
