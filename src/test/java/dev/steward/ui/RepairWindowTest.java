@@ -97,6 +97,20 @@ class RepairWindowTest extends WindowCase {
     }
 
     @Test
+    void theUndeleteDialogCountsTheDeletesThatItDoesNotShow() throws Exception {
+        open(Destination.SANDBOX);
+        see("Backed up 9 h ago");
+        for (int order = 1; order <= 5; order++) {
+            run("DELETE FROM shop.order_items WHERE order_id = " + order);
+        }
+
+        click("Undelete…");
+
+        see("The history of the table shows 2 more.");
+        screenshot("undelete-many");
+    }
+
+    @Test
     void missingRowsChangedRowsAndADroppedColumnComeBackFromTheBackupsPage() throws Exception {
         open(Destination.SANDBOX);
         see("Backed up 9 h ago");

@@ -35,7 +35,8 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
         // A signature can miss a change. So a request to replace gets proof, unless it goes on with an unfinished run.
         if (!signature.isEmpty()
                 && (unfinished || !request.options().replaces())
-                && signature.equals(liveRows.signature(object.liveObject()))) {
+                && signature.equals(liveRows.signature(object.liveObject()))
+                && !hasShrunk(name, live, arrived.orElseThrow(), load)) {
             return Noted.of(true);
         }
         // The earlier run was cut off after it had put the rows in place. Rows that writers have added since are to
@@ -48,7 +49,7 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
             return Noted.of(
                     Rows.areKeptAsInserted(load.storage())
                             ? load.liveRows() >= SavedPartition.rowsIn(loaded)
-                                    && (load.mode() == LoadMode.APPEND || !hasShrunk(name, live, loaded, load))
+                                    && !hasShrunk(name, live, arrived.orElseThrow(), load)
                             : load.liveRows() >= 1);
         }
         if (load.mode() == LoadMode.APPEND) {
@@ -70,13 +71,17 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
     }
 
     /** Newer rows in other partitions must not hide that one has been dropped since. */
-    private boolean hasShrunk(TableName name, Definition live, Collection<SavedPartition> loaded, RowLoad load) {
-        if (!live.isMergeTree() || !load.applied().isEmpty() || ZoneShift.differs(load.timeZone(), session)) {
+    private boolean hasShrunk(TableName name, Definition live, RecordedLoad arrived, RowLoad load) {
+        if (load.mode() == LoadMode.APPEND
+                || !Rows.areKeptAsInserted(load.storage())
+                || !live.isMergeTree()
+                || !load.applied().isEmpty()
+                || ZoneShift.differs(load.timeZone(), session)) {
             return false;
         }
         return liveRows.partitions(Rows.holderOf(name, live))
                 .map(all -> all.stream().collect(toMap(Partition::id, Partition::rows)))
-                .filter(rows -> loaded.stream()
+                .filter(rows -> earlier.finishedBy(arrived).values().stream()
                         .anyMatch(then ->
                                 !then.partition().isEmpty() && rows.getOrDefault(then.partition(), 0L) < then.rows()))
                 .isPresent();
