@@ -1,5 +1,6 @@
 package dev.steward.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -232,6 +233,34 @@ class ServerVersionCheck extends CliCase {
         run("ALTER TABLE $db.orders DROP COLUMN note");
         ok("rows", "repair", repository(), "b", orders, "--column", "note");
         assertThat(digest("$db.orders")).isEqualTo(saved);
+
+        run(
+                "CREATE TABLE $db.reloaded (day UInt8, load UInt8) ENGINE = MergeTree ORDER BY day SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0",
+                "INSERT INTO $db.reloaded VALUES (1, 1), (8, 1)",
+                "DELETE FROM $db.reloaded WHERE day = 1",
+                "INSERT INTO $db.reloaded VALUES (1, 2), (9, 2)",
+                "DELETE FROM $db.reloaded WHERE day = 1");
+        assertThat(connected("rows", "undelete", database + ".reloaded", "--yes")
+                        .exits(3)
+                        .err())
+                .contains("loaded again");
+    }
+
+    @Test
+    void anUnencryptedBackupHasNoValueOfANamedCollection() throws IOException {
+        run("CREATE NAMED COLLECTION $db AS password = 'hunter2'");
+        try {
+            backUp("b");
+
+            try (Stream<Path> files = Files.walk(Path.of(repository()))) {
+                assertThat(files.filter(Files::isRegularFile))
+                        .isNotEmpty()
+                        .allSatisfy(file ->
+                                assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("hunter2"));
+            }
+        } finally {
+            run("DROP NAMED COLLECTION $db");
+        }
     }
 
     @Test
