@@ -84,6 +84,7 @@ final class RemedyText {
             case NAME_STATE_TABLES -> "--state-schema NAME, --state-table NAME";
             case STATE_ID -> "--id ID";
             case STATE_PATTERN -> "--matching PATTERN";
+            case ROW_FILTER -> "--where CONDITION";
             case ROW_KEY, SOURCE_KEY -> "--key COLUMN, once for each column";
             case RECOVER -> "steward recover";
             case UNDO_ENTRY -> "steward undo " + choice.target();

@@ -55,6 +55,7 @@ public enum Action {
     STATE_ID("Name the state"),
     STATE_PATTERN("Choose states by a pattern"),
     ROW_KEY("Choose the key"),
+    ROW_FILTER("Choose the rows"),
     SOURCE_KEY("Name the source's key"),
     // Other tasks.
     RECOVER("Finish the unfinished work"),

@@ -40,9 +40,14 @@ public enum Ambiguity {
                                 + (this == PURGED
                                         ? "lost, or deleted by a tombstone that has been purged since."
                                         : "deleted, or newer inserts may have cancelled it or summed it to zero."),
-                        Remedy.of(
-                                "Give a condition that takes only the keys that were lost. Then accept that all keys which it takes come back.",
-                                Action.ACCEPT_LOSS));
+                        diff.request().where().isAll()
+                                ? Remedy.of(
+                                        "Give a condition that takes only the keys that were lost. Then accept that all keys which it takes come back.",
+                                        Action.ROW_FILTER,
+                                        Action.ACCEPT_LOSS)
+                                : Remedy.of(
+                                        "If your condition takes only keys that were lost, accept that they all come back.",
+                                        Action.ACCEPT_LOSS));
             case BACK_ALREADY ->
                 new Refusal(
                         Amounts.count(rows, "deleted row") + " of " + table.name()

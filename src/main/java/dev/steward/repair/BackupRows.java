@@ -125,7 +125,8 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
     @Override
     public PartitionHistory historyOf(ComparedTable table, List<Partition> live, Session server) {
         boolean purged = table.isReplacing()
-                && PurgedTombstones.arePossibleIn(table.holder().name(), table.definition(), server);
+                && PurgedTombstones.arePossibleIn(
+                        table.holder().name(), table.definition(), backup.info(), !isOf(table), server);
         if (!(table.isFolding() || purged) || !isOf(table)) {
             return new PartitionHistory(List.of(), List.of(), purged);
         }

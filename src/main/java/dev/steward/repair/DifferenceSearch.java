@@ -53,12 +53,13 @@ record DifferenceSearch(
                 ? moves
                 : (merged || (!table.key().isEmpty() && isUnique(table.isKeyWithinPartitions(), rows)));
         Sql isLost = Sql.of("steward_earlier AND NOT ? AND NOT (?)", table.isTombstone(), isExpired());
-        TableName keys = store(Sql.of("""
-                SELECT steward_key, countIf(?) AS steward_lost, countIf(NOT steward_earlier) AS steward_gained,
+        TableName keys =
+                store(Sql.of("""
+                SELECT steward_key, countIf(?) AS steward_lost, greatest(countIf(NOT steward_earlier), max(?)) AS steward_gained,
                     maxIf(?, steward_earlier) AS steward_version_then, maxIf(?, NOT steward_earlier) AS steward_version_now,
                     maxIf(?, NOT steward_earlier) AS steward_buried, max(steward_matches) AS steward_any_matches,
                     minIf(steward_hash, steward_earlier) = maxIf(steward_hash, steward_earlier) AS steward_were_equal
-                FROM ? GROUP BY steward_key""", isLost, table.version(), table.version(), table.isTombstone(), rows));
+                FROM ? GROUP BY steward_key""", isLost, isKeyBack(), table.version(), table.version(), table.isTombstone(), rows));
         boolean hasPairs =
                 local.exists(Sql.of("SELECT 1 FROM ? WHERE steward_lost > 0 AND steward_gained > 0 LIMIT 1", keys));
         boolean unique = hasPairs && isUnique.get();
@@ -114,11 +115,23 @@ record DifferenceSearch(
                 QUALIFY row_number() OVER (PARTITION BY steward_hash ORDER BY steward_earlier ROWS UNBOUNDED PRECEDING) <= abs(steward_then - steward_now)""", Sql.names(table.columns()), table.keyHash(false), bothSides(), hashes));
     }
 
+    /** A visible row that equals a masked one is not among the differing rows, but it still holds its key. */
+    private Sql isKeyBack() {
+        return request.isUndelete() && !table.isMerged()
+                ? Sql.of("steward_key IN (SELECT ? FROM ?)", table.keyHash(), copies.live())
+                : Sql.of("0");
+    }
+
     /** A table that says how often each side has a row, for the rows whose counts meet the condition. */
     private TableName countedHashes(Sql condition) {
+        // If a key identifies a row, equal masked rows are one row that has been deleted several times.
+        Sql then = Sql.of(
+                request.isUndelete() && table.keyIsChosen()
+                        ? "toUInt64(max(steward_earlier))"
+                        : "countIf(steward_earlier)");
         return store(Sql.of("""
-                SELECT steward_hash, countIf(steward_earlier) AS steward_then, countIf(NOT steward_earlier) AS steward_now
-                FROM (?) GROUP BY steward_hash HAVING ?""", bothSides(), condition));
+                SELECT steward_hash, ? AS steward_then, countIf(NOT steward_earlier) AS steward_now
+                FROM (?) GROUP BY steward_hash HAVING ?""", then, bothSides(), condition));
     }
 
     private Sql bothSides() {
@@ -191,7 +204,13 @@ record DifferenceSearch(
         Sql unsure = Sql.of("if(steward_earlier, 'AMBIGUOUS', 'ADDED')");
         // Rows that are equal copies now may have differed in a column that has been dropped.
         return unique
-                ? Sql.of("if(steward_lost = steward_gained AND steward_were_equal, 'CHANGED', ?)", unsure)
+                ? Sql.of(
+                        "if(? AND steward_were_equal, 'CHANGED', ?)",
+                        Sql.of(
+                                table.returning().isEmpty()
+                                        ? "steward_lost <= steward_gained"
+                                        : "steward_lost = steward_gained"),
+                        unsure)
                 : unsure;
     }
 

@@ -1,5 +1,8 @@
 package dev.steward.repair;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.archive.BackupInfo;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
@@ -9,6 +12,8 @@ import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 
@@ -16,8 +21,13 @@ import java.util.HashSet;
 final class PurgedTombstones {
     private PurgedTombstones() {}
 
-    /** Whether a TTL with a condition, OPTIMIZE … CLEANUP, or a DELETE that the server remembers may have purged some. */
-    static boolean arePossibleIn(TableName table, Definition definition, Session server) {
+    /**
+     * Whether a TTL with a condition, OPTIMIZE … CLEANUP, a rebuild or a mutation may have purged some since the backup.
+     *
+     * @param rebuilt whether another table has taken the place of the backup's
+     */
+    static boolean arePossibleIn(
+            TableName table, Definition definition, BackupInfo backup, boolean rebuilt, Session server) {
         ParsedDefinition parsed = ParsedDefinition.of(definition);
         if (Ttls.removing(parsed.clause("TTL")).stream()
                 .anyMatch(rule -> !rule.condition().isEmpty())) {
@@ -34,15 +44,21 @@ final class PurgedTombstones {
         Rows.storedColumns(definition).stream()
                 .filter(column -> column.matches("(?i).*deleted.*|_sign"))
                 .forEach(markers::add);
-        if (markers.isEmpty()) {
-            return false;
+        if (markers.isEmpty() || rebuilt) {
+            return !markers.isEmpty();
         }
+        // A native backup records the server's local time, which may be 14 hours ahead.
+        long since = requireNonNullElse(backup.startedAt(), Instant.EPOCH)
+                .minus(Duration.ofHours(backup.isNative() ? 14 : 0))
+                .getEpochSecond();
         Sql query = Sql.of(
-                "SELECT command FROM system.mutations WHERE database = ? AND table = ? AND match(command, 'DELETE|_row_exists')",
+                "SELECT command FROM system.mutations WHERE database = ? AND table = ? AND toInt64(create_time) >= ? AND match(command, 'DELETE|_row_exists|TTL')",
                 table.database(),
-                table.table());
-        return ServerFailure.unlessDenied(
-                        () -> !Collections.disjoint(ComparedTable.namesIn(server.strings(query)), markers))
+                table.table(),
+                since);
+        return ServerFailure.unlessDenied(() -> server.strings(query))
+                .map(commands -> commands.stream().anyMatch(command -> command.contains("MATERIALIZE TTL"))
+                        || !Collections.disjoint(ComparedTable.namesIn(commands), markers))
                 .orElse(true);
     }
 }

@@ -118,7 +118,8 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
                         ? onDeletedRowsOfLiveKeys(rows, diff)
                         : "The table has other values for the key of " + rows + ". Those values stay.";
             case NEWER ->
-                "The table has a newer version of " + rows + ", or has deleted them by an insert. That stands.";
+                "Newer inserts have replaced or deleted " + rows
+                        + " of the backup. The repair leaves those as they are.";
             case EXPIRED -> rows + " of the backup will stay out, because the table's TTL has expired for them.";
             case ADDED ->
                 undelete
@@ -161,9 +162,7 @@ record RepairChoice(List<Verdict> missing, long missingRows, List<Verdict> chang
                                     + " have other values than in the backup, and Steward cannot tell a loss from the effect of newer inserts."
                             : "Steward can change rows only in a MergeTree table, and the engine of " + table.name()
                                     + " is " + table.definition().engine() + ".",
-                    Remedy.of(
-                            "Put back only what is missing altogether, replace whole partitions from the backup, or restore the table under another name.",
-                            Action.OTHER_NAME));
+                    "Put back only what is missing altogether. Or use a restore to replace whole partitions, or to get the table under another name.");
         }
     }
 }

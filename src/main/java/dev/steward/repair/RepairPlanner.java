@@ -55,7 +55,7 @@ final class RepairPlanner {
             Action.APPLY_PENDING);
 
     private static final String AWAIT_MUTATION =
-            "Kill the mutation if it is the accident, or wait until it is done. Then compare and repair again.";
+            "Kill the mutation if it is the accident, or wait until it is done. Then try again.";
 
     private final RowDiff diff;
     private final RepairOptions options;

@@ -2,6 +2,7 @@ package dev.steward.repair;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
@@ -21,22 +22,22 @@ record RepeatedDeletes(RowDiff diff, RepairChoice choice, Journal journal, Sessi
         // An undelete leaves the masked rows where they are.
         if (!EarlierRepairs.of(table.name(), journal, session).all().isEmpty()
                 && (table.isFolding() || hasGroup("steward_hash", "count() + any(steward_now) > 1"))) {
-            return List.of(
-                    Losses.note(
-                            "Rows of " + table.name()
-                                    + " have been put back before, and some may be under the mask twice. Those would come back twice."));
+            return List.of(Losses.note(
+                    "Rows of " + table.name()
+                            + " have been put back before, and some may be under the mask twice. Those would come back twice.",
+                    Remedy.of("Name the columns that identify a row.", Action.ROW_KEY)));
         }
         if (!(table.isFolding() || hasGroup("steward_key", "count() > 1")) || !hasKeyOnBothSidesOfADelete()) {
             return List.of();
         }
-        return List.of(
-                Losses.note(
-                        "Rows of " + table.name()
-                                + " may have been deleted, loaded again, and deleted again. Both the earlier and the later rows would come back.",
-                        Remedy.of(
-                                table.isFolding()
-                                        ? "The table combines the rows of a key, so the two loads cannot be taken apart. Give a condition that leaves those keys out, or repair from a backup."
-                                        : "Give a condition that takes only one load, or name the columns that identify a row.")));
+        return List.of(Losses.note(
+                "Rows of " + table.name()
+                        + " may have been deleted, loaded again, and deleted again. Both the earlier and the later rows would come back.",
+                Remedy.of(
+                        table.isFolding()
+                                ? "The table combines the rows of a key, so the two loads cannot be taken apart. Give a condition that leaves those keys out, or repair from a backup."
+                                : "Give a condition that takes only one load, or name the columns that identify a row.",
+                        Action.ROW_FILTER)));
     }
 
     private boolean hasGroup(String column, String condition) {

@@ -99,7 +99,7 @@ record RowComparer(ScratchSpace space, Journal journal) {
         TableName now = ScratchEngine.newTable();
 
         RowCopy.createScratch(now, table.scratchShape(false), local.apply(job));
-        requireValid(request.where(), now, local.apply(job));
+        requireValid(request.where(), table.columns(), now, local.apply(job));
 
         var loader = new ScratchLoader(table, earlier, unchanged, session, local.apply(job));
         ScratchCopies copies = Buckets.of(table, changed)
@@ -128,9 +128,11 @@ record RowComparer(ScratchSpace space, Journal journal) {
         return BackupRows.of(backup, backup.nameOf(table.name(), table.uuid()), options, scratch);
     }
 
-    private static void requireValid(RowFilter where, TableName empty, Session local) {
+    private static void requireValid(RowFilter where, List<String> columns, TableName empty, Session local) {
         try {
-            local.exists(Sql.of("SELECT ? FROM ?", where.sql(), empty));
+            // Other virtual columns, such as _part, would describe the copy in the scratch engine.
+            local.exists(
+                    Sql.of("SELECT ? FROM (SELECT ?, _partition_id FROM ?)", where.sql(), Sql.names(columns), empty));
         } catch (ServerFailure failure) {
             throw new BadInput(
                     "The condition cannot be used. " + reasonOf(failure),

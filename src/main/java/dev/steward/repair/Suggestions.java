@@ -134,7 +134,7 @@ public final class Suggestions {
     private boolean mayBeCancelled(RowSource source, TableName holder, List<String> missing) {
         Definition saved = source.storage();
         boolean insertsRemoveKeys = Rows.areReplaced(saved)
-                ? PurgedTombstones.arePossibleIn(holder, saved, session)
+                ? PurgedTombstones.arePossibleIn(holder, saved, backup.info(), false, session)
                 : TableEngine.of(saved).plainName().matches(".*(Summing|Collapsing).*");
         return insertsRemoveKeys
                 && !DroppedPartitions.among(

@@ -45,16 +45,20 @@ class RepairMergedKeysTest extends RepairCase {
                 .isEqualTo("[1,3]");
     }
 
-    @Test
-    void aTombstoneOfACdcToolThatWasPurgedIsNotTakenForALoss() {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DELETE FROM $db.t WHERE _peerdb_is_deleted = 1",
+                "ALTER TABLE $db.t MODIFY TTL toDate(id) WHERE _peerdb_is_deleted = 1; ALTER TABLE $db.t REMOVE TTL",
+                "CREATE TABLE $db.u AS $db.t; INSERT INTO $db.u SELECT * FROM $db.t WHERE id = 2; EXCHANGE TABLES $db.t AND $db.u; DROP TABLE $db.u SYNC"
+            })
+    void aTombstoneOfACdcToolThatWasPurgedIsNotTakenForALoss(String purge) {
         run(
                 "CREATE TABLE $db.t (id UInt8, _peerdb_version UInt8, _peerdb_is_deleted UInt8) ENGINE = ReplacingMergeTree(_peerdb_version) ORDER BY id",
                 "INSERT INTO $db.t VALUES (1, 1, 0), (2, 1, 0)");
         backUp();
-        run(
-                "INSERT INTO $db.t VALUES (1, 2, 1)",
-                "OPTIMIZE TABLE $db.t FINAL",
-                "DELETE FROM $db.t WHERE _peerdb_is_deleted = 1");
+        run("INSERT INTO $db.t VALUES (1, 2, 1)", "OPTIMIZE TABLE $db.t FINAL");
+        run(purge.split("; ", -1));
 
         assertThat(compare()).isEqualTo("ambiguous=1 same=1");
     }

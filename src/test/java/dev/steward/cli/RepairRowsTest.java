@@ -573,6 +573,17 @@ class RepairRowsTest extends RepairCase {
     }
 
     @Test
+    void aRowThatWasLoadedAgainAfterTheBackupGetsItsValuesBackInBothCopies() {
+        run(ORDERS, FILL);
+        backUp();
+        run("INSERT INTO $db.t SELECT * FROM $db.t WHERE id = 7", "ALTER TABLE $db.t UPDATE total = 0 WHERE id < 100");
+
+        rows("repair", "--changed").exits(0);
+
+        assertThat(value("SELECT groupArray(total) FROM $db.t WHERE id = 7")).isEqualTo("[14,14]");
+    }
+
+    @Test
     void rowsThatDifferedOnlyInADroppedColumnDoNotGetTheSameValue() {
         run(
                 "CREATE TABLE $db.t (id UInt8, n UInt8) ENGINE = MergeTree ORDER BY id",

@@ -250,7 +250,7 @@ class ServerVersionCheck extends CliCase {
     void anUnencryptedBackupHasNoValueOfANamedCollection() throws IOException {
         run("CREATE NAMED COLLECTION $db AS password = 'hunter2'");
         try {
-            backUp("b");
+            backUp("b", "--rows");
 
             try (Stream<Path> files = Files.walk(Path.of(repository()))) {
                 assertThat(files.filter(Files::isRegularFile))

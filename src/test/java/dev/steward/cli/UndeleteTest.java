@@ -213,4 +213,40 @@ class UndeleteTest extends RepairCase {
 
         assertThat(value("SELECT sum(n) FROM $db.t")).isEqualTo("7");
     }
+
+    @ParameterizedTest
+    @CsvSource({"--key=id, 0", "--where=1, 3"})
+    void theOtherLoadDoesNotFollowOneThatIsBack(String option, int exitCode) {
+        loadAndDeleteTwice(2);
+        connected("rows", "undelete", table, "--where", "n = 2", "--yes").exits(0);
+
+        connected("rows", "undelete", table, option, "--yes").exits(exitCode);
+
+        assertThat(value("SELECT groupArray(n) FROM $db.t WHERE id = 1")).isEqualTo("[2]");
+    }
+
+    @Test
+    void equalLoadsComeBackOnceByAKeyAndAgainAfterAnotherDelete() {
+        loadAndDeleteTwice(1);
+        assertThat(connected("rows", "undelete", table, "--where", "_part != ''", "--yes")
+                        .exits(2)
+                        .err())
+                .contains("stored columns");
+
+        for (int round = 0; round < 2; round++) {
+            connected("rows", "undelete", table, "--key", "id", "--yes").exits(0);
+            connected("rows", "undelete", table, "--key", "id", "--yes").exits(0);
+            assertThat(value("SELECT groupArray(n) FROM $db.t WHERE id = 1")).isEqualTo("[1]");
+            run("DELETE FROM $db.t WHERE id = 1");
+        }
+    }
+
+    private void loadAndDeleteTwice(int reloaded) {
+        run(
+                "CREATE TABLE $db.t (id UInt8, n UInt8) ENGINE = MergeTree ORDER BY id SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0",
+                "INSERT INTO $db.t VALUES (1, 1), (8, 1)",
+                "DELETE FROM $db.t WHERE id = 1",
+                "INSERT INTO $db.t VALUES (1, " + reloaded + "), (9, 1)",
+                "DELETE FROM $db.t WHERE id = 1");
+    }
 }

@@ -190,7 +190,8 @@ final class ObjectUndo {
                 .filter(reader -> !leaving.contains(reader) && !AsideNames.matches(reader.table()))
                 .toList();
         if (!readers.isEmpty() && !replaced) {
-            risks.add(Amounts.some(readers) + " uses " + name + ", and would stop working.");
+            risks.add(Amounts.some(readers) + (readers.size() == 1 ? " uses " : " use ") + name
+                    + ", and would stop working.");
         }
         String engine = databaseEngines.computeIfAbsent(name.database(), new LiveSchema(session)::engineOf);
         if (!cluster.isNone() || Replication.isManaged(engine)) {

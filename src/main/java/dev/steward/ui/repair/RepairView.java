@@ -200,7 +200,7 @@ final class RepairView extends View<RepairViewModel> {
         Controls.accentWhile(compareAgain, model.outdated());
         where.setOnAction(event -> (model.outdated().get() ? compareAgain : reviewRepair).fire());
         onAction(compareAgain, model::compare);
-        Focus.follow(key, model.focus, input -> key);
+        Focus.follow(key, model.focus, input -> input == RepairViewModel.Input.KEY ? key : where);
     }
 
     private void offer(

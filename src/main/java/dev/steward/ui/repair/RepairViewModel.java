@@ -42,7 +42,8 @@ public final class RepairViewModel extends ConnectedDialog {
 
     /** The fields that a remedy can lead to. */
     public enum Input {
-        KEY
+        KEY,
+        WHERE
     }
 
     /** One side of a sample. A changed row has two lines. */
@@ -195,6 +196,7 @@ public final class RepairViewModel extends ConnectedDialog {
     public RemedyOffers offers() {
         return RemedyOffers.NONE
                 .on(Action.ROW_KEY, () -> focus.send(Input.KEY))
+                .on(Action.ROW_FILTER, () -> focus.send(Input.WHERE))
                 .on(Action.DROPPED_COLUMNS, this::compareDroppedColumns)
                 .or(new RemedyOffers(choice -> start.options()
                         .with(choice.action())
