@@ -82,16 +82,12 @@ public record Retention(int count, int days, int weeks, int months) {
                     .filter(rule ->
                             rule.wants(backup, other -> lackOf.apply(other).isEmpty()))
                     .toList();
-            // An interrupted backup has not recorded whether it lacks credentials.
-            int newer = backup.isComplete()
-                    ? later.size() - lacks.size()
-                    : later.size()
-                            + kept.getOrDefault(
-                                            List.of(
-                                                    series.get(0),
-                                                    !backup.traits().lacksCredentials()),
-                                            List.of())
-                                    .size();
+            int newer = later.size() - lacks.size();
+            if (!backup.isComplete()) {
+                // An interrupted backup has not recorded whether it lacks credentials, so both kinds count against it.
+                List<?> otherKind = List.of(series.get(0), !backup.traits().lacksCredentials());
+                newer += kept.getOrDefault(otherKind, List.of()).size();
+            }
             boolean counts = backup.isStewards() && backup.isComplete() && newer < Math.max(1, count);
             if ((counts || !keeping.isEmpty()) && !isIntact.test(backup)) {
                 verdicts.add(new Verdict(backup, false, "it is damaged, and does not count"));

@@ -86,10 +86,11 @@ record ShardBackup(
         var schema = new LiveSchema(node.session());
         var databases = new ArrayList<>(chosen.databases());
         databases.removeIf(name -> schema.database(name).isEmpty());
-        var tables = new ArrayList<>(chosen.tables());
-        tables.removeIf(table -> schema.object(table).isEmpty());
+        var tables = new ArrayList<TableName>();
         for (TableName table : chosen.tables()) {
-            if (!tables.contains(table) && schema.detached(table).isPresent()) {
+            if (schema.object(table).isPresent()) {
+                tables.add(table);
+            } else if (schema.detached(table).isPresent()) {
                 throw new Failure(
                         table + " is detached on shard " + node.shard() + ".", "Attach it there, and back up again.");
             }

@@ -15,17 +15,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a connection from pasted text: a URI, a JDBC URL, a host, or a command from ClickHouse Cloud's console. */
 public final class PastedConnection {
+    /** As clickhouse-client takes them, these need no value. */
+    private static final List<String> SECURE_SWITCHES = List.of("secure", "s", "ssl", "tls");
+
     private static final Pattern WORD = Pattern.compile("(?:'[^']*+'|\"[^\"]*+\"|[^\\s'\"]++)++");
     private static final Pattern QUOTED = Pattern.compile("'([^']*)'|\"([^\"]*)\"");
     private static final Pattern CLIENT = Pattern.compile("(?s)(\\S*/)?clickhouse[ -]client\\s.*");
-    private static final Pattern BEFORE_QUERY = Pattern.compile(
-            "[^:]+://([^/?]*@)?(\\[[^]]*]|[^/?:@]*)(:\\d+)?(/[^?@]*)?(?=\\?(\\w+=|(?i:s|secure|ssl|tls)(&|$)))");
+    private static final Pattern BEFORE_QUERY =
+            Pattern.compile("[^:]+://([^/?]*@)?(\\[[^]]*]|[^/?:@]*)(:\\d+)?(/[^?@]*)?(?=\\?(\\w+=|(?i:"
+                    + String.join("|", SECURE_SWITCHES) + ")(&|$)))");
     /** What a console prints where the password belongs. */
     private static final Pattern PLACEHOLDER = Pattern.compile("<[\\w -]*password[\\w -]*>", Pattern.CASE_INSENSITIVE);
 
     private static final List<String> SECURE_SCHEMES = List.of("https", "clickhouses", "clickhouse+https");
-    /** As clickhouse-client takes them, these need no value. */
-    private static final List<String> SECURE_SWITCHES = List.of("secure", "s", "ssl", "tls");
 
     private static final List<String> OTHER_SCHEMES = List.of(
             "http",
@@ -92,11 +94,9 @@ public final class PastedConnection {
         }
         for (String pair : query.split("&", -1)) {
             String[] sides = pair.split("=", 2);
-            put(
-                    sides[0].toLowerCase(Locale.ROOT),
-                    sides.length == 2
-                            ? Percent.decoded(sides[1])
-                            : SECURE_SWITCHES.contains(sides[0].toLowerCase(Locale.ROOT)) ? "true" : "");
+            String name = sides[0].toLowerCase(Locale.ROOT);
+            String bare = SECURE_SWITCHES.contains(name) ? "true" : "";
+            put(name, sides.length == 2 ? Percent.decoded(sides[1]) : bare);
         }
         put("host", read.host());
         put("port", read.port() == 0 ? "" : String.valueOf(read.port()));

@@ -43,7 +43,6 @@ public final class RowDiff implements AutoCloseable {
             DifferingRows differing,
             List<Partition> partitions,
             Set<String> unchanged,
-
             boolean mutating) {
         /** The number of the table's latest mutation. It changes with each DELETE. */
         long mutation() {

@@ -40,7 +40,6 @@ public final class CopyChecks {
         for (RestoreItem object : tables) {
             if (object.isCopy()) {
                 notes.addAll(Losses.notes(sharedTarget(object, request.backup().definitionOf(object.source()))));
-
                 notes.addAll(Losses.notes(sharedStorage(object, tables, request.backup())));
             }
             if (object.isCopy() && object.owner() == null) {

@@ -18,7 +18,6 @@ import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Definition;
 import dev.steward.sql.TableName;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -44,13 +43,10 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows l
         if (unfinished
                 && (signature.isEmpty()
                         || Rows.mutationIn(signature) == Rows.mutationIn(liveRows.signature(object.liveObject())))) {
-            Collection<SavedPartition> loaded =
-                    earlier.finishedBy(arrived.orElseThrow()).values();
-            return Noted.of(
-                    Rows.areKeptAsInserted(load.storage())
-                            ? load.liveRows() >= SavedPartition.rowsIn(loaded)
-                                    && !hasShrunk(name, live, arrived.orElseThrow(), load)
-                            : load.liveRows() >= 1);
+            long loaded = SavedPartition.rowsIn(
+                    earlier.finishedBy(arrived.orElseThrow()).values());
+            return Noted.of(load.liveRows() >= (Rows.areKeptAsInserted(load.storage()) ? loaded : 1)
+                    && !hasShrunk(name, live, arrived.orElseThrow(), load));
         }
         if (load.mode() == LoadMode.APPEND) {
             return overlaps(name, live, load)

@@ -32,20 +32,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The unfinished entries that a new restore meets. It finishes the changes that they have begun, and clears away the rest. */
 public final class EarlierRestores {
-    private final Journal journal;
     private final Session session;
     private final List<JournalEntry> open;
     private final Predicate<TableName> concerned;
+    private final Journal.@Nullable Contents contents;
     private final @Nullable HalfwayChanges halfway;
     private final List<HalfwayChanges.Begun> begun;
 
     public EarlierRestores(Journal journal, Set<ObjectId> targets, LiveGuard guard, Session session) {
-        this.journal = journal;
         this.session = session;
         open = UnfinishedEntries.in(journal, session.serverId());
         concerned = name -> targets.contains(ObjectId.of(name));
         // Most of a journal need not be read where nothing is unfinished.
-        halfway = open.isEmpty() ? null : new HalfwayChanges(journal.read(), guard, session);
+        contents = open.isEmpty() ? null : journal.read();
+        halfway = contents == null ? null : new HalfwayChanges(contents, guard, session);
         begun = open.stream()
                 .flatMap(entry -> requireNonNull(halfway).begunBy(entry, concerned).stream())
                 .toList();
@@ -154,7 +154,7 @@ public final class EarlierRestores {
 
     /** A change to a table that this restore leaves out still has to be finished. */
     private boolean isHalfwayElsewhere(JournalEntry entry) {
-        return !new HalfwayChanges(journal.read(), new LiveGuard(), session)
+        return !new HalfwayChanges(requireNonNull(contents), new LiveGuard(), session)
                 .begunBy(entry, concerned.negate())
                 .isEmpty();
     }

@@ -71,10 +71,10 @@ public final class RestoreUndo {
     private RestoreUndo(JournalEntry entry, Journal.Contents journal, Session session) {
         this.entry = entry;
         this.session = session;
-        var dependents = new Dependents(session, Set.of());
         Set<ObjectId> reverted = entry.factsOf(RestoreFacts.class)
                 .flatMap(facts -> facts.subject().stream())
                 .collect(toSet());
+        var dependents = new Dependents(session, reverted);
         halfway = new HalfwayChanges(journal, guard, session);
         attempts = UnfinishedEntries.in(journal, session.serverId()).stream()
                 .filter(attempt -> entry.id().equals(attempt.undoes()))
@@ -82,7 +82,7 @@ public final class RestoreUndo {
         objects = new ObjectUndo(entry, !attempts.isEmpty(), dependents, session);
         isRepair = UnfinishedRepairs.isOrFinishesRepair(entry, journal);
         isFinishedLater = journal.isFinishedLater(entry);
-        rows = new RowUndo(journal, session, guard, dependents, reverted);
+        rows = new RowUndo(journal, session, guard, dependents);
     }
 
     /** A plain undo passes over an entry that only opens or closes what is set aside, or starts the TTLs at the end of a restore. */

@@ -45,12 +45,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 
 /** Plans the taking back of replacements, appends and repairs. Rows that have been inserted since stay in the live table wherever they can. */
-record RowUndo(
-        Journal.Contents journal, Session session, LiveGuard guard, Dependents dependents, Set<ObjectId> reverted) {
+record RowUndo(Journal.Contents journal, Session session, LiveGuard guard, Dependents dependents) {
 
     /** The replacement has begun, and its result is live. */
     Noted<List<Step>> reverse(RowFacts.Replacing facts) {
@@ -133,8 +131,7 @@ record RowUndo(
 
     /** A view that was made for the restored table may not fit the earlier one. */
     private List<Note> onDependents(TableName name, Definition live, Definition returning) {
-        return dependents.of(ObjectId.of(name)).stream()
-                .filter(reader -> !reverted.contains(ObjectId.of(reader.name())))
+        return dependents.untouched(ObjectId.of(name)).stream()
                 .flatMap(reader -> ReplacementLosses.ofDependent(reader, "earlier", name, live, returning).stream())
                 .map(loss -> Note.risk(loss.text()))
                 .toList();

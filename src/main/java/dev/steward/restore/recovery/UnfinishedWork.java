@@ -63,6 +63,7 @@ public final class UnfinishedWork {
     private final Session session;
     private final LiveGuard guard = new LiveGuard();
     private final HalfwayChanges halfway;
+    private final Dependents dependents;
     private final List<Step> steps = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
 
@@ -71,6 +72,7 @@ public final class UnfinishedWork {
         this.journal = journal;
         this.session = session;
         halfway = new HalfwayChanges(journal.read(), guard, session);
+        dependents = new Dependents(session, Set.of());
     }
 
     /** Completes each change whose rows are on the server. What is not there needs the backup again, and keeps the entry open. */
@@ -167,8 +169,7 @@ public final class UnfinishedWork {
                     && load.isReady(journal)
                     && load.findStaged(session).isPresent()
                     && new LiveSchema(session).database(names.database()).isPresent()) {
-                steps.addAll(ReconnectView.allFor(
-                        names.name(), new Dependents(session, Set.of()), names.cluster(), session));
+                steps.addAll(ReconnectView.allFor(names.name(), dependents, names.cluster(), session));
                 return steps.add(new PublishTable(names, load.uuid()));
             }
             return FoundTable.at(names.name(), publish.uuid(), session).isPresent();
@@ -216,7 +217,6 @@ public final class UnfinishedWork {
                     + (recorded.scope().isEmpty() ? "" : "the partitions " + Amounts.some(recorded.scope()) + " of ")
                     + name + " had when that restore began leave the table, and are set aside."));
         }
-        var dependents = new Dependents(session, Set.of());
         List<LiveObject> readers = recorded.acceptsLoss() ? List.of() : dependents.of(ObjectId.of(name));
         var expected = ReplacementPreconditions.of(name, live, wanted, readers, dependents);
         steps.addAll(replacement.publishing(expected, guard));

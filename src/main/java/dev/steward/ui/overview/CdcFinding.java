@@ -64,16 +64,18 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                         Messages.count("noun.table", open.size()),
                         CdcChecks.costOf(open));
         if (duplicated.isEmpty()) {
-            return open.isEmpty()
+            if (!open.isEmpty()) {
+                return new Finding(Messages.count("noun.cdcTable", rows.size()), rest, Level.UNKNOWN, links);
+            }
+            return found.stream().anyMatch(Health::isEstimate)
                     ? new Finding(
-                            found.stream().anyMatch(Health::isEstimate)
-                                    ? Messages.of("cdcFinding.noneInTheSample")
-                                    : Messages.of("cdcFinding.noDuplicates"),
-                            found.stream().anyMatch(Health::isEstimate)
-                                    ? Messages.of("cdcFinding.onlyASample")
-                                    : Messages.of("cdcFinding.inUpsertTablesEach"),
+                            Messages.of("cdcFinding.noneInTheSample"),
+                            Messages.of("cdcFinding.onlyASample"),
                             Level.FINE)
-                    : new Finding(Messages.count("noun.cdcTable", rows.size()), rest, Level.UNKNOWN, links);
+                    : new Finding(
+                            Messages.of("cdcFinding.noDuplicates"),
+                            Messages.of("cdcFinding.inUpsertTablesEach"),
+                            Level.FINE);
         }
         Function<ToLongFunction<RowCounts>, String> sum =
                 count -> (duplicated.stream().anyMatch(Health::isEstimate) ? "≈ " : "")
