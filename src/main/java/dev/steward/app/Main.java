@@ -2,6 +2,7 @@ package dev.steward.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.steward.archive.Repository;
 import dev.steward.cli.Cli;
 import dev.steward.cli.Terminal;
 import dev.steward.job.Parallel;
@@ -15,18 +16,26 @@ import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.time.Clock;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.net.ssl.SSLSocketFactory;
 
 /** This class must not extend JavaFX's Application, because the JVM would then refuse to start it from the class path. */
 public final class Main {
+    /** The commands that begin by reading or writing a backup. */
+    private static final List<String> ON_BACKUPS = List.of("backup", "restore", "rows", "coverage", "schedule");
+
     private Main() {}
 
     public static void main(String[] arguments) {
         if (Arrays.stream(arguments).anyMatch(argument -> argument.startsWith("s3://"))) {
             // The S3 client always sets up TLS. Another core does the slow part of that while the arguments are read.
             Parallel.onOwnThread(SSLSocketFactory::getDefault);
+        }
+        if (!Collections.disjoint(Arrays.asList(arguments), ON_BACKUPS)) {
+            Repository.warmUp();
         }
         Map<String, String> environment = System.getenv();
         Workbench workbench = Wiring.workbench(environment, Clock.systemUTC());

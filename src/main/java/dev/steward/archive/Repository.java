@@ -34,11 +34,6 @@ public final class Repository {
             .thenComparing(BackupInfo::name)
             .reversed();
 
-    static {
-        // Every command first waits for a server or a storage, and another core has time meanwhile.
-        Parallel.onOwnThread(Formats::warmUp);
-    }
-
     private final BackupStore store;
     private final Storage storage;
     private final boolean configuredForOtherTool;
@@ -55,6 +50,11 @@ public final class Repository {
         this.store = store;
         this.storage = store.storage();
         this.configuredForOtherTool = configuredForOtherTool;
+    }
+
+    /** Has another core prepare the reading of backups, so that the first read need not. */
+    public static void warmUp() {
+        Parallel.onOwnThread(Formats::warmUp);
     }
 
     public static Repository inFolder(Path folder) {

@@ -83,7 +83,7 @@ final class TableReader {
         inParts = !refreshed
                 && holder.definition().isMergeTree()
                 && Collections.disjoint(Rows.columnsOf(holder.definition()).keySet(), Set.of("_part", "_partition_id"));
-        filtered = mayHavePolicy && HiddenRows.mayBeIn(holder, inParts, session);
+        filtered = mayHavePolicy && HiddenRows.mayBeIn(holder.name(), inParts, session);
         List<String> computed = inParts ? computedOnReading : List.of();
         hasChangingDefaults = computed.stream()
                 .map(Rows.columnsOf(holder.definition())::get)

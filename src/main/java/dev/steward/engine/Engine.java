@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 /** A running engine. It listens on loopback only, under a random password, and ends when this process does. */
 public final class Engine implements AutoCloseable {
     private static final Duration START_TIMEOUT = Duration.ofSeconds(90);
+    private static final Duration PORT_CHECK = Duration.ofMillis(5);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(15);
 
     private final Process process;
@@ -172,7 +173,7 @@ public final class Engine implements AutoCloseable {
                 if (port.endsWith("\n")) {
                     return Integer.parseInt(port.strip());
                 }
-                job.pause();
+                job.pause(PORT_CHECK);
             }
             throw new Failure(
                     "The embedded engine did not start.",

@@ -60,7 +60,7 @@ record AttachedPart(DataPart part, TableName table, Definition definition, PartC
             fault = definition.isMergeTree()
                     ? attached.attachPart(unpacked, local)
                     : definition.engine().equals("Memory")
-                            ? attached.insertBlocks(unpacked, local)
+                            ? attached.insertBlocks(unpacked, scratch, local)
                             : attached.attachLog(unpacked, local);
         } catch (ServerFailure failure) {
             if (failure.kind() != ServerFailure.Kind.REJECTED) {
@@ -127,7 +127,7 @@ record AttachedPart(DataPart part, TableName table, Definition definition, PartC
      * A Memory table is saved as its blocks, each with the columns that the table had at the insert. As in the live table, a column
      * that a block lacks has the default of its type, and one of an older type is converted.
      */
-    private String insertBlocks(Path unpacked, Session local) {
+    private String insertBlocks(Path unpacked, ScratchEngine scratch, Session local) {
         Path blocks = unpacked.resolve(DataPart.MEMORY_BLOCKS);
         String types = BareTable.columnsOf(definition);
         create(definition.withBody(" (" + types + ") ENGINE = StripeLog"), local);
@@ -135,7 +135,7 @@ record AttachedPart(DataPart part, TableName table, Definition definition, PartC
                 .patiently()
                 .preferring(Map.of(
                         "input_format_skip_unknown_fields", "1", "input_format_native_allow_types_conversion", "1"))
-                .execute(Sql.of("INSERT INTO ? SELECT * FROM file(?, Native, ?)", table, blocks.toString(), types));
+                .execute(Sql.of("INSERT INTO ? SELECT * FROM ?", table, scratch.reading(blocks, "Native", types)));
         LocalFiles.deleteTree(unpacked);
         return "";
     }

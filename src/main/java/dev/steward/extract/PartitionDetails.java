@@ -82,8 +82,8 @@ record PartitionDetails(Definition table, ScratchEngine scratch, Job job) {
                 out.write(value);
             }
         });
-        String query = "SELECT ifNull(toString(v), 'NULL') AS label FROM file(?, RowBinary, ?)";
-        List<String> labels = local.strings(Sql.of(query, file.toString(), "v " + type));
+        String query = "SELECT ifNull(toString(v), 'NULL') AS label FROM ?";
+        List<String> labels = local.strings(Sql.of(query, scratch.reading(file, "RowBinary", "v " + type)));
         return labels.size() == values.size() ? labels : Collections.nCopies(values.size(), "");
     }
 }

@@ -100,6 +100,14 @@ public interface RowSource {
     /** Inserts one partition, and returns it with the count and fingerprint of the rows sent. The session's job is advanced by its bytes. */
     SavedPartition load(SavedPartition partition, TableName into, String queryId, LoadOptions options, Session target);
 
+    /**
+     * Fetches these partitions, and returns a query with which the scratch engine reads their stored columns and their
+     * {@code _partition_id}, in no order. That is quicker than loading them. Empty if they can only be loaded.
+     */
+    default Optional<Sql> fetch(List<SavedPartition> chosen, Job job) {
+        return Optional.empty();
+    }
+
     /** Puts at least this many rows into the scratch engine, or all if there are fewer. Returns the FROM expression that reads them. */
     Sql sample(int rows, Job job);
 }

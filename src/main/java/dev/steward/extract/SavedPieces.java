@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -76,10 +77,7 @@ record SavedPieces(
     @Override
     public SavedPartition load(
             SavedPartition partition, TableName into, String queryId, LoadOptions options, Session target) {
-        SavedRows.Piece piece = saved.pieces().stream()
-                .filter(candidate -> candidate.partition().equals(partition))
-                .findFirst()
-                .orElseThrow();
+        SavedRows.Piece piece = pieceOf(partition);
 
         var columns = new ArrayList<>(saved.columns());
         if (options.marksPending() && !piece.pending().isEmpty()) {
@@ -97,6 +95,21 @@ record SavedPieces(
             }
         });
         return partition;
+    }
+
+    @Override
+    public Optional<Sql> fetch(List<SavedPartition> chosen, Job job) {
+        List<SavedRows.Piece> pieces = chosen.stream().map(this::pieceOf).toList();
+        return FetchedPieces.canRead(pieces, saved.columns(), storage())
+                ? Optional.of(new FetchedPieces(scratch, storage()).fetch(pieces, reader, job))
+                : Optional.empty();
+    }
+
+    private SavedRows.Piece pieceOf(SavedPartition partition) {
+        return saved.pieces().stream()
+                .filter(candidate -> candidate.partition().equals(partition))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Rows that a merge would combine are in the same slice, so the inserts may run in any order. */
@@ -162,7 +175,7 @@ record SavedPieces(
                     "Verify the backup, and check the space on this machine.",
                     String.valueOf(e.getMessage()));
         }
-        return Sql.of("file(?, Native, ?)", file.toString(), BareTable.columnsOf(storage()));
+        return scratch.reading(file, "Native", BareTable.columnsOf(storage()));
     }
 
     /** Reports progress, because a stream that reports nothing for long is treated as stalled. */

@@ -1,14 +1,24 @@
 package dev.steward.extract;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.archive.DataPart;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
+import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
+import dev.steward.rows.LosslessSettings;
+import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
@@ -57,7 +67,8 @@ public final class ScratchEngine implements AutoCloseable {
             server = Server.connect(engine.settings(), Server.Access.READ_WRITE, Job.unwatched());
             server.session(Job.unwatched()).execute(Sql.of("CREATE DATABASE ?", Sql.name(DATABASE)));
         }
-        return server.session(job);
+        // Otherwise a folder named like note=x, anywhere above a file, would give each row in that file this value.
+        return server.session(job).preferring(Map.of("use_hive_partitioning", "0"));
     }
 
     /** Call it before {@link #prepare}, which then counts the room that the part may take. */
@@ -72,6 +83,41 @@ public final class ScratchEngine implements AutoCloseable {
 
     Path newFile() {
         return folder.resolve(UUID.randomUUID().toString());
+    }
+
+    /** What follows FROM, for a file in this engine's folder. A name that ends in .zst means a compressed file, and a star matches several. */
+    Sql reading(Path file, String format, String structure) {
+        // The engine takes these characters for a pattern, and has no way to escape them. A question mark matches any
+        // one character.
+        String own = folder.toAbsolutePath().toString().replaceAll("[*{}]", "?");
+        return Sql.of("file(?, ?, ?)", own + File.separator + folder.relativize(file), format, structure);
+    }
+
+    /**
+     * Keeps the result of a query on this machine's disk. It does not wait for the engine to start.
+     *
+     * @param from all that follows FROM
+     * @param columns their types by their names
+     * @return what follows FROM in the engine's queries
+     */
+    public Sql keep(Sql from, Map<String, String> columns, Session server) {
+        Path file = folder.resolve(UUID.randomUUID() + ".zst");
+        try (OutputStream out = LocalFiles.create(file)) {
+            LosslessSettings.reading(server)
+                    .copyOut(
+                            List.copyOf(columns.keySet()),
+                            from,
+                            out,
+                            rows -> server.job().advance(0));
+        } catch (IOException e) {
+            throw new FileFailure("write", file, e);
+        }
+        return reading(
+                file,
+                "Native",
+                columns.entrySet().stream()
+                        .map(column -> Quote.name(column.getKey()) + " " + column.getValue())
+                        .collect(joining(", ")));
     }
 
     @Override

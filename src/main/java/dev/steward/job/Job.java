@@ -118,9 +118,14 @@ public final class Job {
 
     /** Sleeps briefly in a polling loop, and throws if the job was cancelled. */
     public void pause() {
+        pause(CANCEL_CHECK);
+    }
+
+    /** The same, for a loop that should notice its end sooner. */
+    public void pause(Duration time) {
         throwIfCancelled();
         try {
-            Thread.sleep(CANCEL_CHECK.toMillis());
+            Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new Cancelled();

@@ -15,6 +15,7 @@ import dev.steward.extract.ScratchEngine;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.journal.Note;
@@ -36,6 +37,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -172,11 +174,21 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
                 .isPresent();
     }
 
+    /** In another time zone, the rows may belong to other partitions than the backup says. */
+    @Override
+    public Optional<Fetched> fetch(Set<String> unchanged, Session server) {
+        if (ZoneShift.differs(backup.rows().timeZone(), server)) {
+            return Optional.empty();
+        }
+        List<SavedPartition> slices = slicesOutside(unchanged);
+        beginReading(slices, server.job());
+        return source.fetch(slices, server.job())
+                .map(query -> new Fetched(query, SavedPartition.rowsIn(slices), notesOn(slices)));
+    }
+
     @Override
     public List<Note> loadInto(TableName table, Set<String> unchanged, Session local) {
-        List<SavedPartition> slices = source.slices().stream()
-                .filter(slice -> !unchanged.contains(slice.partition()))
-                .toList();
+        List<SavedPartition> slices = slicesOutside(unchanged);
         List<PendingMutation> pending = source.pending(slices);
         boolean applying = !pending.isEmpty() && options.ifPending() == RestoreOptions.IfPending.APPLY;
         source.prepare(slices, local.job());
@@ -185,7 +197,7 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
         if (applying) {
             local.execute(Sql.of("ALTER TABLE ? ADD COLUMN ? Array(String)", table, Sql.name(PendingMutation.COLUMN)));
         }
-        local.job().begin("Reading " + name + " from " + origin(), SavedPartition.bytesIn(slices), Progress.Unit.BYTES);
+        beginReading(slices, local.job());
         var loading = new LoadOptions(false, applying, options.acceptsLoss(), true);
         Parallel.forEach(
                 slices,
@@ -195,6 +207,21 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
         if (applying) {
             apply(pending, table, local);
         }
+        return notesOn(slices);
+    }
+
+    private List<SavedPartition> slicesOutside(Set<String> unchanged) {
+        return source.slices().stream()
+                .filter(slice -> !unchanged.contains(slice.partition()))
+                .toList();
+    }
+
+    private void beginReading(List<SavedPartition> slices, Job job) {
+        job.begin("Reading " + name + " from " + origin(), SavedPartition.bytesIn(slices), Progress.Unit.BYTES);
+    }
+
+    private List<Note> notesOn(List<SavedPartition> slices) {
+        List<PendingMutation> pending = source.pending(slices);
         var notes = new ArrayList<>(
                 source.unrestorable(slices).stream().map(Losses::note).toList());
         if (backup.dataOf(name) instanceof TableData.DataParts parts) {

@@ -9,6 +9,7 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -30,6 +31,9 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
 
     /** Each partition makes the condition slower to analyse, so it counts as this many buckets. */
     private static final int COST_OF_PARTITION = 100;
+
+    private static final Map<String, String> SUMS = Map.of(
+            "steward_partition", "String", "steward_bucket", "UInt32", "steward_rows", "Int64", "steward_sum", "Int64");
 
     /** The buckets of a partition that differ. They are not listed if they are too many. */
     private record Differing(String partition, long count, List<Long> buckets) {
@@ -59,30 +63,32 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
                 table, keyColumns, Math.max(FEWEST, Math.min(largest / ROWS_IN_EACH, MOST_IN_ALL / compared.size()))));
     }
 
-    /** Has the server sum up the live rows that meet the condition. Returns the scratch engine's table with the sums. */
-    TableName sumUpLive(Sql condition, Session server, Session local) {
+    /** Has the server sum up the live rows that meet the condition. Returns what follows FROM, for the sums in the scratch engine. */
+    Sql sumUpLive(Sql condition, Session server, ScratchEngine scratch) {
+        Sql rows = Sql.of("? WHERE ?", table.holder().name(), condition);
+        return scratch.keep(Sql.of("(?)", sumsOf(rows)), SUMS, server);
+    }
+
+    /** The same, for rows that are in the scratch engine. */
+    Sql sumUpEarlier(TableName rows, Session local) {
         TableName sums = ScratchEngine.newTable();
-        local.execute(Sql.of(
-                "CREATE TABLE ? (steward_partition String, steward_bucket UInt32, steward_rows Int64, steward_sum Int64) ENGINE = Memory",
-                sums));
-        RowCopy.unordered(
-                server,
-                Sql.of("(?)", sumsOf(Sql.of("? WHERE ?", table.holder().name(), condition))),
-                List.of("steward_partition", "steward_bucket", "steward_rows", "steward_sum"),
-                local,
-                sums);
-        return sums;
+        local.execute(Sql.of("CREATE TABLE ? ENGINE = StripeLog AS ?", sums, sumsOf(Sql.of("?", rows))));
+        return Sql.of("?", sums);
+    }
+
+    static long rowsIn(Sql sums, Session local) {
+        return local.number(Sql.of("SELECT toInt64(sum(steward_rows)) FROM ?", sums));
     }
 
     /** A condition for the rows in the buckets that differ. A partition in which many do is taken whole. */
-    Sql differingBetween(TableName earlier, TableName liveSums, Session local) {
+    Sql differingBetween(Sql earlierSums, Sql liveSums, Session local) {
         Sql query = Sql.of("""
                 SELECT steward_partition, toInt64(count()) AS differing, if(differing > ?, '', arrayStringConcat(groupArray(steward_bucket), ' ')) AS buckets
                 FROM (
                     SELECT steward_partition, steward_bucket
-                    FROM (? UNION ALL SELECT steward_partition, steward_bucket, -steward_rows, -steward_sum FROM ?)
+                    FROM (SELECT * FROM ? UNION ALL SELECT steward_partition, steward_bucket, -steward_rows, -steward_sum FROM ?)
                     GROUP BY steward_partition, steward_bucket HAVING sum(steward_rows) != 0 OR sum(steward_sum) != 0)
-                GROUP BY steward_partition ORDER BY differing""", Math.min(count / 2, MOST_LISTED), sumsOf(Sql.of("?", earlier)), liveSums);
+                GROUP BY steward_partition ORDER BY differing""", Math.min(count / 2, MOST_LISTED), earlierSums, liveSums);
         var conditions = new ArrayList<>(List.of(Sql.of("0")));
         var whole = new ArrayList<String>();
         long listed = 0;
@@ -100,10 +106,11 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
         return Sql.of("(?)", Sql.join(" OR ", conditions));
     }
 
+    /** Grouping by numbers alone saves a third of the work. */
     private Sql sumsOf(Sql from) {
         return Sql.of("""
-                SELECT toString(_partition_id) AS steward_partition, ? AS steward_bucket, toInt64(count()) AS steward_rows, toInt64(sum(?)) AS steward_sum
-                FROM ? GROUP BY _partition_id, steward_bucket""", bucket(), RowChecksum.hashOf(table.columns(), table.definition()), from);
+                SELECT toString(any(_partition_id)) AS steward_partition, ? AS steward_bucket, toInt64(count()) AS steward_rows, toInt64(sum(?)) AS steward_sum
+                FROM ? GROUP BY CAST(cityHash64(_partition_id), 'UInt64'), steward_bucket""", bucket(), RowChecksum.hashOf(table.columns(), table.definition()), from);
     }
 
     private Sql bucket() {

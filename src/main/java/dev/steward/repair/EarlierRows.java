@@ -4,9 +4,11 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Note;
 import dev.steward.rows.Partition;
 import dev.steward.schema.Definition;
+import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** The rows that a live table is compared with. */
@@ -25,6 +27,14 @@ interface EarlierRows {
      * @return what the user must know or accept about these rows
      */
     List<Note> loadInto(TableName table, Set<String> unchanged, Session local);
+
+    /** Rows that the scratch engine reads from files, in no order. The query has their stored columns and their {@code _partition_id}. */
+    record Fetched(Sql query, long rows, List<Note> notes) {}
+
+    /** Fetches the same partitions as {@link #loadInto}, which is quicker. Empty if they can only be loaded. */
+    default Optional<Fetched> fetch(Set<String> unchanged, Session server) {
+        return Optional.empty();
+    }
 
     /** What is known to have happened to the live partitions since. */
     PartitionHistory historyOf(ComparedTable table, List<Partition> live, Session server);

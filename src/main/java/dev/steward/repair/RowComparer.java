@@ -20,7 +20,6 @@ import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
-import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
@@ -71,8 +70,7 @@ record RowComparer(ScratchSpace space, Journal journal) {
                 ? new MaskedRows(holder, session)
                 : savedRowsOf(owner, backup, request.options(), scratch, session);
         ComparedTable table = ComparedColumns.chosenIn(owner, holder, earlier.definition(), request, session);
-        if (HiddenRows.mayBeIn(
-                new LiveSchema(session).object(holder.name()).orElseThrow(), table.isInParts(), session)) {
+        if (HiddenRows.mayBeIn(holder.name(), table.isInParts(), session)) {
             throw new Refusal(
                     "A row policy hides rows of " + table.name() + " from user "
                             + session.server().info().user() + ". They would look missing.",
@@ -91,21 +89,20 @@ record RowComparer(ScratchSpace space, Journal journal) {
                 .toList();
         scratch.prepare(4 * changed.stream().mapToLong(Partition::bytes).sum(), "Comparing " + table.name(), job);
         String zone = session.timeZone();
-        Parallel.resultOf(starting);
-        Function<Job, Session> local = watching -> table.readingFinal(
-                        ReplaySettings.applyTo(LosslessSettings.writing(scratch.session(watching))))
-                .preferring(DifferenceSearch.BOUNDED)
-                .preferring(Map.of("session_timezone", zone));
-        TableName now = ScratchEngine.newTable();
-
-        RowCopy.createScratch(now, table.scratchShape(false), local.apply(job));
-        requireValid(request.where(), table.columns(), now, local.apply(job));
-
-        var loader = new ScratchLoader(table, earlier, unchanged, session, local.apply(job));
+        Function<Job, Session> local = watching -> {
+            Parallel.resultOf(starting);
+            return table.readingFinal(ReplaySettings.applyTo(LosslessSettings.writing(scratch.session(watching))))
+                    .preferring(DifferenceSearch.BOUNDED)
+                    .preferring(Map.of("session_timezone", zone));
+        };
+        var loader = new ScratchLoader(table, earlier, unchanged, session, scratch, () -> local.apply(job));
+        if (!request.where().isAll()) {
+            requireValid(request.where(), table.columns(), loader.newTable(), local.apply(job));
+        }
         ScratchCopies copies = Buckets.of(table, changed)
                 .filter(any -> backup != null)
-                .map(buckets -> loader.copyDiffering(buckets, now))
-                .orElseGet(() -> loader.copyAll(now));
+                .map(loader::copyDiffering)
+                .orElseGet(loader::copyAll);
         job.begin("Comparing the rows of " + table.name());
         PartitionHistory history = earlier.historyOf(table, partitions, session);
         SharedKeys sharedKeys = backup == null

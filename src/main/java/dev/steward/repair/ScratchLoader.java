@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
 import dev.steward.extract.ScratchEngine;
+import dev.steward.failure.Failure;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Note;
 import dev.steward.restore.request.Losses;
@@ -12,20 +13,29 @@ import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
  * Copies both sides of a comparison into the scratch engine.
  *
  * @param unchanged the partitions that need not be read
+ * @param started waits until the scratch engine has started, and gives its session
  */
-record ScratchLoader(ComparedTable table, EarlierRows earlier, Set<String> unchanged, Session server, Session local) {
-    /** Copies all rows of the other partitions. The table for the live rows exists already. */
-    ScratchCopies copyAll(TableName live) {
+record ScratchLoader(
+        ComparedTable table,
+        EarlierRows earlier,
+        Set<String> unchanged,
+        Session server,
+        ScratchEngine scratch,
+        Supplier<Session> started) {
+    /** Copies all rows of the other partitions. */
+    ScratchCopies copyAll() {
+        TableName live = newTable();
         TableName then = ScratchEngine.newTable();
         List<Note> notes = loadEarlier(then);
         server.job().begin("Reading the live rows of " + table.name());
@@ -33,37 +43,74 @@ record ScratchLoader(ComparedTable table, EarlierRows earlier, Set<String> uncha
                 server,
                 liveRows(RowCopy.outside(unchanged)),
                 Rows.storedColumns(table.holder().definition()),
-                local,
+                started.get(),
                 live);
         return new ScratchCopies(then, then, live, Sql.of("?", live), notes);
     }
 
     /** Copies only those live rows whose buckets differ. */
-    ScratchCopies copyDiffering(Buckets buckets, TableName live) {
+    ScratchCopies copyDiffering(Buckets buckets) {
         TableName all = ScratchEngine.newTable();
         var notes = new ArrayList<Note>();
-        TableName sums = meanwhile(
-                () -> notes.addAll(loadEarlier(all)),
-                () -> buckets.sumUpLive(RowCopy.outside(unchanged), server, local));
+        List<Sql> sums = atOnce(
+                () -> sumUpEarlier(buckets, all, notes),
+                () -> buckets.sumUpLive(RowCopy.outside(unchanged), server, scratch));
         server.job().begin("Reading the live rows of " + table.name());
-        Sql differs = buckets.differingBetween(all, sums, local);
+        Session local = started.get();
+        Sql differs = buckets.differingBetween(sums.get(0), sums.get(1), local);
         Sql columns = Sql.names(table.columns());
-        TableName then = ScratchEngine.newTable();
-        RowCopy.createScratch(then, table.scratchShape(false), local);
-        meanwhile(
-                () -> local.execute(
-                        Sql.of("INSERT INTO ? (?) SELECT ? FROM ? WHERE ?", then, columns, columns, all, differs)),
-                () -> RowCopy.unordered(server, liveRows(differs), table.columns(), local, live));
+        List<TableName> sides = atOnce(
+                () -> filled(then -> local.execute(
+                        Sql.of("INSERT INTO ? (?) SELECT ? FROM ? WHERE ?", then, columns, columns, all, differs))),
+                () -> filled(live -> RowCopy.unordered(server, liveRows(differs), table.columns(), local, live)));
         Sql select = Sql.of("SELECT ?, _partition_id", columns);
-        Sql allLive = Sql.of("(? FROM ? UNION ALL ? FROM ? WHERE NOT ?)", select, live, select, all, differs);
-        return new ScratchCopies(all, then, live, allLive, notes);
+        Sql allLive = Sql.of("(? FROM ? UNION ALL ? FROM ? WHERE NOT ?)", select, sides.get(1), select, all, differs);
+        return new ScratchCopies(all, sides.get(0), sides.get(1), allLive, notes);
+    }
+
+    /** An empty table for the rows of either side. */
+    TableName newTable() {
+        TableName name = ScratchEngine.newTable();
+        RowCopy.createScratch(name, table.scratchShape(false), started.get());
+        return name;
+    }
+
+    private TableName filled(Consumer<TableName> filling) {
+        TableName name = newTable();
+        filling.accept(name);
+        return name;
+    }
+
+    /** Makes the earlier rows readable under the given name. Few of them will be needed again, so they stay in their files where they can. */
+    private Sql sumUpEarlier(Buckets buckets, TableName all, List<Note> notes) {
+        EarlierRows.Fetched fetched =
+                hasTheSameShape() ? earlier.fetch(unchanged, server).orElse(null) : null;
+        Session local = started.get();
+        if (fetched == null) {
+            notes.addAll(loadEarlier(all));
+            return buckets.sumUpEarlier(all, local);
+        }
+        notes.addAll(fetched.notes());
+        local.execute(Sql.of("CREATE VIEW ? AS ?", all, fetched.query()));
+        Sql sums = buckets.sumUpEarlier(all, local);
+        long read = Buckets.rowsIn(sums, local);
+        if (read != fetched.rows()) {
+            throw new Failure(
+                    "Steward expected " + Amounts.count(fetched.rows(), "row") + " of " + table.name() + " from "
+                            + earlier.origin() + ", but found " + Amounts.number(read) + ".",
+                    "Verify the backup.");
+        }
+        return sums;
     }
 
     /** The server works while this machine does. */
-    private <T> T meanwhile(Runnable here, Supplier<T> onServer) {
-        var result = new AtomicReference<T>();
-        Parallel.forEach(List.<Runnable>of(here, () -> result.set(onServer.get())), 2, server.job(), Runnable::run);
-        return requireNonNull(result.get());
+    private <T> List<T> atOnce(Supplier<T> here, Supplier<T> onServer) {
+        return Parallel.map(List.of(here, onServer), 2, server.job(), Supplier::get);
+    }
+
+    private boolean hasTheSameShape() {
+        return !table.match().hasRenames()
+                && BareTable.of(earlier.definition()).isEquivalentTo(table.scratchShape(false));
     }
 
     private Sql liveRows(Sql condition) {
@@ -72,8 +119,8 @@ record ScratchLoader(ComparedTable table, EarlierRows earlier, Set<String> uncha
 
     /** Creates the table. The earlier rows get the live table's column names, types and engine. */
     private List<Note> loadEarlier(TableName into) {
-        if (!table.match().hasRenames()
-                && BareTable.of(earlier.definition()).isEquivalentTo(table.scratchShape(false))) {
+        Session local = started.get();
+        if (hasTheSameShape()) {
             return earlier.loadInto(into, unchanged, local);
         }
         RowCopy.createScratch(into, table.scratchShape(true), table.scratchShape(false), local);

@@ -3,7 +3,6 @@ package dev.steward.table;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
-import dev.steward.schema.LiveObject;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.Map;
@@ -23,8 +22,8 @@ public final class HiddenRows {
     }
 
     /** Also true where a policy filters this user, and it cannot be shown that every row passes. */
-    public static boolean mayBeIn(LiveObject table, boolean inParts, Session session) {
-        var hidden = new HiddenRows(table.name(), session);
+    public static boolean mayBeIn(TableName table, boolean inParts, Session session) {
+        var hidden = new HiddenRows(table, session);
         return hidden.isFiltered()
                 && (inParts ? hidden.byParts() : Optional.<Boolean>empty()).orElseGet(hidden::byTotal);
     }

@@ -3,6 +3,8 @@ package dev.steward.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.steward.app.Wiring;
+import dev.steward.cli.Cli;
+import dev.steward.cli.Terminal;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
@@ -15,12 +17,17 @@ import dev.steward.storage.LocalFiles;
 import dev.steward.storage.Storage;
 import dev.steward.testing.TestServers;
 import dev.steward.workbench.Workbench;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Reader;
+import java.io.StringWriter;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -122,6 +129,23 @@ final class Bench implements AutoCloseable {
         builder.environment()
                 .putAll(Map.of("STEWARD_PASSWORD", engine.settings().password().reveal(), "JAVA_OPTS", heap));
         return timed(builder);
+    }
+
+    /** The same work in this Java, which is running already, as that of the window is. In seconds. */
+    double inProcess(String... arguments) {
+        var environment = new HashMap<>(TestServers.environment(folder.resolve("home")));
+        environment.put("STEWARD_PASSWORD", engine.settings().password().reveal());
+        var said = new StringWriter();
+        var terminal = new Terminal(
+                new BufferedReader(Reader.nullReader()), new PrintWriter(said), new PrintWriter(said), false);
+        String[] all = Stream.concat(
+                        Stream.of("--uri", TestServers.uriOf(engine.settings()), "--yes"), Stream.of(arguments))
+                .toArray(String[]::new);
+        long start = System.nanoTime();
+        if (new Cli(workbench(), environment, terminal, (destination, access) -> {}).run(all) != 0) {
+            throw new IllegalStateException(said.toString());
+        }
+        return (System.nanoTime() - start) / 1e9;
     }
 
     /** Another tool gets no variables of the user's, because it must use only the servers that its settings name. */

@@ -20,7 +20,7 @@ record CopyPolicies(TableName source, List<TableName> copies) {
     void require(Session session) {
         if (new LiveSchema(session)
                 .object(source)
-                .filter(live -> HiddenRows.mayBeIn(live, true, session))
+                .filter(live -> HiddenRows.mayBeIn(live.name(), true, session))
                 .isPresent()) {
             String user = session.server().info().user();
             throw new Refusal(

@@ -40,7 +40,11 @@ public final class CdcTables {
 
     /** Returns the tables in the order of their names. Meltano's own tables have the same engine, but no CDC tool writes them. */
     public static List<CdcTable> all(Session session) {
-        List<String> databases = LiveDatabase.namesOfLocal(new LiveSchema(session).databases());
+        return in(LiveDatabase.namesOfLocal(new LiveSchema(session).databases()), session);
+    }
+
+    /** The same, for these databases. */
+    public static List<CdcTable> in(List<String> databases, Session session) {
         return databases.isEmpty()
                 ? List.of()
                 : read(Sql.of("database IN ?", databases), Sql.of("database IN ?", databases), session).stream()
@@ -88,6 +92,7 @@ public final class CdcTables {
                 new Stored(row.table("table"), new Column(row.string("name"), row.string("type")), row.number("bytes"));
         Map<TableName, List<Stored>> stored =
                 session.list(ofCandidates, column).stream().collect(groupingBy(Stored::table));
+
         Sql query = Sql.of("""
                 SELECT database, name, toString(uuid) AS id, engine_full, sorting_key, primary_key, partition_key,
                   toInt64(ifNull(total_rows, 0)) AS stored, toInt64(ifNull(total_bytes, 0)) AS size, toInt64(ifNull(?, 0)) AS part_count

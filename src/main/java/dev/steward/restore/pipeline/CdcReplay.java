@@ -29,7 +29,9 @@ final class CdcReplay {
     /** The tables among these that a known CDC tool writes. */
     static List<CdcTable> among(List<TableName> restored, Session session) {
         Set<TableName> names = Set.copyOf(restored);
-        return CdcTables.all(session).stream()
+        List<String> databases =
+                restored.stream().map(TableName::database).distinct().toList();
+        return CdcTables.in(databases, session).stream()
                 .filter(table -> table.tool() != CdcTool.UNKNOWN && names.contains(table.name()))
                 .toList();
     }

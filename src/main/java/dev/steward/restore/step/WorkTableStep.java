@@ -4,7 +4,6 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.sql.TableName;
-import dev.steward.table.FoundTable;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,6 +30,6 @@ public interface WorkTableStep extends Step {
 
     @Override
     default Optional<Effect> readBack(Session session) {
-        return FoundTable.at(builds(), session).map(found -> Effect.asPlanned());
+        return WorkTables.exists(builds(), session) ? Optional.of(Effect.asPlanned()) : Optional.empty();
     }
 }

@@ -82,11 +82,11 @@ public final class DetachAside implements Step {
     @Override
     public void apply(Session session) {
         Session uninterruptible = StatementsStep.uninterruptible(session);
-        if (!isDue(uninterruptible)) {
+        Optional<FoundTable> due = FoundTable.at(names.aside(), uninterruptible);
+        if (!savedState.is(due)) {
             throw StatementsStep.stale(names.aside());
         }
-        SetAside.pauseView(names, uninterruptible);
-        FoundTable found = FoundTable.required(names.aside(), uninterruptible);
+        FoundTable found = SetAside.pauseView(due.orElseThrow(), names.cluster(), uninterruptible);
         long rows = 0;
         long bytes = 0;
         for (FoundTable holder : found.holders(uninterruptible)) {

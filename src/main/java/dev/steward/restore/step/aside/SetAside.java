@@ -82,19 +82,19 @@ public record SetAside(SwapNames names, Definition planned) implements Statement
     @Override
     public void apply(Session session) {
         StatementsStep.uninterruptible(session).execute(renaming());
-        pauseView(names, session);
+        pauseView(FoundTable.required(names.aside(), session), names.cluster(), session);
     }
 
-    /** Stops a set-aside materialized view from processing inserts. The server cannot change the query of one whose source is gone, so that is detached as it is. */
-    static void pauseView(SwapNames names, Session session) {
-        FoundTable found = FoundTable.required(names.aside(), session);
+    /** Stops a set-aside materialized view from processing inserts. The server cannot change the query of one whose source is gone, so that is detached as it is. Returns the object as it is afterwards. */
+    static FoundTable pauseView(FoundTable found, OnCluster cluster, Session session) {
         if (!found.attached() || found.definition().kind() != ObjectKind.MATERIALIZED_VIEW) {
-            return;
+            return found;
         }
         Session uninterruptible = StatementsStep.uninterruptible(session);
-        PausedView.muting(names.aside(), found.definition(), names.cluster())
+        PausedView.muting(found.name(), found.definition(), cluster)
                 .ifPresent(muting -> ServerFailure.rejectionOf(() -> uninterruptible.execute(muting)));
-        uninterruptible.execute(found.detaching(names.cluster()));
+        uninterruptible.execute(found.detaching(cluster));
+        return FoundTable.required(found.name(), session);
     }
 
     @Override
