@@ -74,6 +74,7 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
             return new PartitionComparison(lines.toList(), List.of());
         }
         try (ScratchEngine scratch = space.engine()) {
+            scratch.followZone(session.timeZone());
             Backup backup = ownShardOf(saved.openRows(session.job()), saved.name(), session);
             RowSource source = RowSource.required(backup, saved.name(), scratch);
             List<SavedPartition> slices = source.describedSlices(session.job());

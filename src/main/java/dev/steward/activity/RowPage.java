@@ -97,8 +97,8 @@ public record RowPage(List<Column> columns, List<List<Cell>> rows, boolean more)
             if (slices.isEmpty()) {
                 return of(columns, List.of());
             }
-            Session local = ReplaySettings.applyTo(LosslessSettings.readingInOrder(scratch.session(job)))
-                    .preferring(Map.of("session_timezone", liveZone));
+            scratch.followZone(liveZone);
+            Session local = ReplaySettings.applyTo(LosslessSettings.readingInOrder(scratch.session(job)));
             if (filter.isAll()) {
                 return of(columns, read(columns, source.sample(ROWS + 1, job), filter, local));
             }

@@ -40,13 +40,14 @@ public final class Engine implements AutoCloseable {
     }
 
     public static Engine start(Path library, Path folder, List<EngineUser> otherUsers, EngineDisk disk, Job job) {
-        return start(library, folder, otherUsers, disk, EngineConfig.FOR_USERS, UnaryOperator.identity(), job);
+        return start(library, folder, otherUsers, disk, EngineConfig.FOR_USERS, "", UnaryOperator.identity(), job);
     }
 
-    /** An engine whose data is thrown away after one piece of work. */
-    public static Engine startScratch(Path library, Path folder, Job job) {
+    /** An engine whose data is thrown away after one piece of work. With an empty time zone, it has this machine's. */
+    public static Engine startScratch(Path library, Path folder, String timeZone, Job job) {
         EngineDisk disk = EngineDisk.local(folder.resolve("backups"));
-        return start(library, folder, List.of(), disk, EngineConfig.FOR_SCRATCH, UnaryOperator.identity(), job);
+        return start(
+                library, folder, List.of(), disk, EngineConfig.FOR_SCRATCH, timeZone, UnaryOperator.identity(), job);
     }
 
     /** The configuration passes through the function before the engine reads it. */
@@ -56,6 +57,7 @@ public final class Engine implements AutoCloseable {
             List<EngineUser> otherUsers,
             EngineDisk disk,
             String purpose,
+            String timeZone,
             UnaryOperator<String> configuring,
             Job job) {
         job.begin("Starting the embedded engine");
@@ -77,7 +79,7 @@ public final class Engine implements AutoCloseable {
                     Content.of(configuring.apply(EngineConfig.server(
                             folder.resolve("data"), usersFile, identityOf(folder), users, disk, purpose))));
             Path log = folder.resolve("engine.log");
-            Process process = launch(library, folder, configFile, portFile, log);
+            Process process = launch(library, folder, configFile, portFile, log, timeZone);
             int port = awaitPort(process, portFile, log, job);
             return new Engine(
                     process,
@@ -131,7 +133,8 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    private static Process launch(Path library, Path folder, Path configFile, Path portFile, Path log) {
+    private static Process launch(
+            Path library, Path folder, Path configFile, Path portFile, Path log, String timeZone) {
         // The last statement lasts until standard input closes, which it does however this process ends.
         Sql script = Sql.of("""
                 SYSTEM START LISTEN HTTP;
@@ -158,6 +161,10 @@ public final class Engine implements AutoCloseable {
                 .redirectOutput(log.toFile());
         command.environment().remove("STEWARD_PASSWORD");
         command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        if (!timeZone.isEmpty()) {
+            // Unlike a server, it takes no time zone from its configuration.
+            command.environment().put("TZ", timeZone);
+        }
         try {
             return command.start();
         } catch (IOException e) {

@@ -34,6 +34,7 @@ public record Preview(List<String> columns, List<String> types, List<List<String
 
         job.begin("Reading rows of " + table);
         try (ScratchEngine scratch = space.engine()) {
+            scratch.followZone(backup.rows().timeZone());
             RowSource source = RowSource.required(backup, table, scratch);
             List<String> columns = Rows.storedColumns(source.storage());
             List<String> types = List.copyOf(Rows.storedTypes(source.storage()).values());

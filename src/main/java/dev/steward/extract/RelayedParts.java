@@ -161,6 +161,8 @@ final class RelayedParts implements RowSource {
     @Override
     public SavedPartition load(
             SavedPartition saved, TableName into, String queryId, LoadOptions options, Session target) {
+        // A part may have a column in an older type, and the conversion of a time depends on the zone.
+        scratch.followZone(target.timeZone());
         List<DataPart> readable =
                 partsOf(List.of(saved)).filter(DataPart::givesRows).toList();
         if (isSequential()) {

@@ -44,6 +44,7 @@ public final class ScratchEngine implements AutoCloseable {
     private final Queue<DataPart> announcedParts = new ConcurrentLinkedQueue<>();
     private @Nullable Engine engine;
     private @Nullable Server server;
+    private volatile String timeZone = "";
 
     ScratchEngine(ScratchSpace space, Path folder) {
         this.space = space;
@@ -60,15 +61,26 @@ public final class ScratchEngine implements AutoCloseable {
         space.library().locate(job);
     }
 
+    /**
+     * Has the engine read and convert times as the user's server does. The first zone that is not empty counts. Mutations follow it
+     * only if the engine has yet to start.
+     */
+    public void followZone(String ofServer) {
+        if (timeZone.isEmpty()) {
+            timeZone = ofServer;
+        }
+    }
+
     public synchronized Session session(Job job) {
         if (server == null) {
             // Unwatched, because it would restart the progress bar of the work that waits for it.
-            engine = Engine.startScratch(space.library().locate(job), folder, Job.unwatched());
+            engine = Engine.startScratch(space.library().locate(job), folder, timeZone, Job.unwatched());
             server = Server.connect(engine.settings(), Server.Access.READ_WRITE, Job.unwatched());
             server.session(Job.unwatched()).execute(Sql.of("CREATE DATABASE ?", Sql.name(DATABASE)));
         }
-        // Otherwise a folder named like note=x, anywhere above a file, would give each row in that file this value.
-        return server.session(job).preferring(Map.of("use_hive_partitioning", "0"));
+        // With Hive's partitioning, a folder named like note=x, anywhere above a file, would give each row in that file
+        // this value.
+        return server.session(job).preferring(Map.of("use_hive_partitioning", "0", "session_timezone", timeZone));
     }
 
     /** Call it before {@link #prepare}, which then counts the room that the part may take. */

@@ -28,7 +28,6 @@ import dev.steward.table.FoundTable;
 import dev.steward.table.HiddenRows;
 import dev.steward.table.Replicas;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -45,6 +44,12 @@ record RowComparer(ScratchSpace space, Journal journal) {
             CompareRequest request = opening.get();
             Session session = server.get().pinnedSession(job);
             job.begin("Comparing " + request.table());
+            scratch.followZone(session.timeZone());
+            if (request.options().ifPending() == RestoreOptions.IfPending.APPLY) {
+                // The engine starts again, so that its mutations have the server's time zone too.
+                Parallel.resultOf(starting);
+                scratch.close();
+            }
             return compare(request, scratch, starting, session);
         } catch (RuntimeException failure) {
             starting.exceptionally(alsoFailed -> null).join();
@@ -88,12 +93,11 @@ record RowComparer(ScratchSpace space, Journal journal) {
                 .filter(partition -> !unchanged.contains(partition.id()))
                 .toList();
         scratch.prepare(4 * changed.stream().mapToLong(Partition::bytes).sum(), "Comparing " + table.name(), job);
-        String zone = session.timeZone();
+
         Function<Job, Session> local = watching -> {
             Parallel.resultOf(starting);
             return table.readingFinal(ReplaySettings.applyTo(LosslessSettings.writing(scratch.session(watching))))
-                    .preferring(DifferenceSearch.BOUNDED)
-                    .preferring(Map.of("session_timezone", zone));
+                    .preferring(DifferenceSearch.BOUNDED);
         };
         var loader = new ScratchLoader(table, earlier, unchanged, session, scratch, () -> local.apply(job));
         if (!request.where().isAll()) {

@@ -52,7 +52,7 @@ class EngineTest {
 
     @Test
     void aScratchEngineTakesMorePartsThanAServerWould() {
-        try (Engine engine = Engine.startScratch(TestServers.library(), folder, Job.unwatched());
+        try (Engine engine = Engine.startScratch(TestServers.library(), folder, "", Job.unwatched());
                 Server server = TestServers.connect(engine.settings())) {
             var session = server.session(Job.unwatched()).patiently();
             session.execute(Sql.of("CREATE TABLE t (n UInt64) ENGINE = MergeTree ORDER BY n"));

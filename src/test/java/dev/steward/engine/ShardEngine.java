@@ -54,6 +54,7 @@ public final class ShardEngine implements AutoCloseable {
                 List.of(USER),
                 EngineDisk.local(folder.resolve("backups")),
                 EngineConfig.FOR_USERS,
+                "",
                 usual -> usual.replace("<http_port>0<", "<http_port>" + httpPort + "<")
                         .replace("<tcp_port>0<", "<tcp_port>" + tcpPort + "<")
                         .replace("</clickhouse>", configuration + "</clickhouse>"),

@@ -90,6 +90,7 @@ final class Rehearser {
         scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
 
         job.begin("Starting the embedded engine");
+        scratch.followZone(backup.rows().timeZone());
         Session session = ReplaySettings.applyTo(scratch.session(job));
         var confinement = new RehearsalLimits(session);
         long bytes = sizes.stream().reduce(0L, Long::sum);
