@@ -141,7 +141,15 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
     }
 
     private static Status statusOf(SavedPartition then, Partition now, boolean sameTable, SavedTable saved) {
-        if (sameTable && !then.partsSignature().isEmpty() && now.matchesSignature(then.partsSignature(), saved.end())) {
+        // Other tools' backups give only the names of the parts, and another shard can have parts of the same names.
+        boolean hasOtherRows = !then.partsSignature().equals(now.partsSignature())
+                && !now.masked()
+                && then.rows() != SavedPartition.UNCOUNTED
+                && then.rows() != now.rows();
+        if (sameTable
+                && !hasOtherRows
+                && !then.partsSignature().isEmpty()
+                && now.matchesSignature(then.partsSignature(), saved.end())) {
             return Status.UNCHANGED;
         }
         return then.rows() == SavedPartition.UNCOUNTED

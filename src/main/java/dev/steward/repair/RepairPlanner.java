@@ -224,9 +224,12 @@ final class RepairPlanner {
                 .findFirst()
                 .ifPresent(note -> new Refusal(note.text(), DECIDE_ON_PENDING).raise());
         Replicas.requireCurrent(table.holder(), session);
-        if (Mutation.isUnderWayOn(table.holder().name(), session)) {
+        List<String> mutations = Mutation.underWayOn(table.holder().name(), session);
+        if (!mutations.isEmpty()) {
             throw new Refusal(
-                    "A mutation of " + table.name() + " is under way, so more of its rows may change.", AWAIT_MUTATION);
+                    "A mutation of " + table.name() + " is under way, so more of its rows may change: "
+                            + Amounts.some(mutations) + ".",
+                    AWAIT_MUTATION);
         }
     }
 

@@ -82,9 +82,8 @@ record RowComparer(ScratchSpace space, Journal journal) {
                     "Connect as a user who can read all its rows.");
         }
 
-        // This is asked first, because a mutation that ends later has changed rows that were read before it reached
-        // them.
-        boolean mutating = table.isInParts() && Mutation.isUnderWayOn(holder.name(), session);
+        // This is asked first, because a mutation that ends later may change rows that have been read.
+        List<String> mutating = table.isInParts() ? Mutation.underWayOn(holder.name(), session) : List.of();
         List<Partition> partitions = Partition.allOf(holder.name(), session)
                 .filter(any -> table.isInParts())
                 .orElse(List.of());

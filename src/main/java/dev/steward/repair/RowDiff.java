@@ -12,6 +12,7 @@ import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartName;
 import dev.steward.rows.Partition;
 import dev.steward.sql.Sql;
+import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,14 +37,14 @@ public final class RowDiff implements AutoCloseable {
      * What was read.
      *
      * @param unchanged the partitions that were not read
-     * @param mutating whether a mutation of the table was under way when the reading began
+     * @param mutating the mutations of the table that were under way when the reading began
      */
     record Sides(
             ScratchCopies copies,
             DifferingRows differing,
             List<Partition> partitions,
             Set<String> unchanged,
-            boolean mutating) {
+            List<String> mutating) {
         /** The number of the table's latest mutation. It changes with each DELETE. */
         long mutation() {
             return partitions.stream()
@@ -97,8 +98,9 @@ public final class RowDiff implements AutoCloseable {
 
     Optional<String> overlappingMutation() {
         return Optional.of("A mutation of " + table.name()
-                        + " was under way during the comparison, so more of its rows may have changed.")
-                .filter(any -> sides.mutating);
+                        + " was under way during the comparison, so more of its rows may have changed: "
+                        + Amounts.some(sides.mutating) + ".")
+                .filter(any -> !sides.mutating.isEmpty());
     }
 
     /** Why Steward cannot decide on the rows that are {@link Verdict#AMBIGUOUS}. */

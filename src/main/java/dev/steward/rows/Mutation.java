@@ -1,12 +1,16 @@
 package dev.steward.rows;
 
+import static org.apache.commons.lang3.StringUtils.abbreviate;
+
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
+import dev.steward.sql.Addresses;
 import dev.steward.sql.Quote;
+import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.TokenSequence;
@@ -28,6 +32,7 @@ import java.util.stream.IntStream;
  *     number, under an empty name.
  */
 public record Mutation(String id, String command, Map<String, Long> blocks) {
+    private static final int LONGEST_SHOWN = 120;
     private static final Duration LONGEST_POLL = Duration.ofSeconds(1);
 
     /** The version of a row's part: the number of its latest mutation, or else of its first block. */
@@ -45,7 +50,16 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
 
     /** False if the user may not read {@code system.mutations}. */
     public static boolean isUnderWayOn(TableName table, Session session) {
-        return !unfinishedOn(table, session).orElse(List.of()).isEmpty();
+        return !underWayOn(table, session).isEmpty();
+    }
+
+    /** Each unfinished mutation in words, with its ID. Empty if the user may not read {@code system.mutations}. */
+    public static List<String> underWayOn(TableName table, Session session) {
+        return unfinishedOn(table, session).orElse(List.of()).stream()
+                .map(mutation -> mutation.id + " ("
+                        + abbreviate(Secrets.masked(Addresses.withoutCredentials(mutation.command)), LONGEST_SHOWN)
+                        + ")")
+                .toList();
     }
 
     /** The IDs of the table's mutations that {@link #hidesValues hide values} while they are pending. */

@@ -9,6 +9,7 @@ import dev.steward.activity.PartitionComparison.Status;
 import dev.steward.app.Wiring;
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
+import dev.steward.engine.ShardEngine;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -104,6 +106,30 @@ class SavedTablesTest {
                         tuple("1", 300L, 301L, Status.GROWN),
                         tuple("2", 300L, 300L, Status.UNCHANGED),
                         tuple("7", null, 1L, Status.NEW));
+    }
+
+    @Test
+    void partsOfTheSameNamesOnAnotherShardAreNotUnchanged() {
+        String creating = "CREATE TABLE " + db + ".twin UUID '" + UUID.randomUUID()
+                + "' (n UInt64) ENGINE = MergeTree ORDER BY n";
+        String filling = "INSERT INTO " + db + ".twin SELECT * FROM numbers";
+        scratch.runIn(db, creating, filling + "(5)");
+        try (var other = new ShardEngine(home.resolve("other"))) {
+            other.start();
+            other.run(
+                    "CREATE DATABASE " + db,
+                    creating,
+                    filling + "(9)",
+                    "SELECT sleep(1.1)",
+                    "BACKUP TABLE " + db + ".twin TO Disk('backups', 'b')");
+        }
+        repository = RepositoryTables.read("disk", Repository.inFolder(home.resolve("other/backups")), null, job);
+        SavedTable saved = listed("twin").latestBackup().orElseThrow();
+
+        assertThat(PartitionComparison.of(saved.name(), saved, workbench.scratch(), scratch.session())
+                        .lines())
+                .extracting(Line::savedRows, Line::liveRows, Line::status)
+                .containsExactly(tuple(9L, 5L, Status.SHRUNK));
     }
 
     @Test
