@@ -38,6 +38,19 @@ class ReplicatedTablesTest extends ClusterCase {
     }
 
     @Test
+    void aBackupSaysThatItLacksTheRowsOfAKeeperMap() {
+        first.run(
+                "CREATE TABLE " + database + ".offsets (k String, v UInt8) ENGINE = KeeperMap('/" + database
+                        + "') PRIMARY KEY k",
+                "INSERT INTO " + database + ".offsets VALUES ('a', 1)");
+
+        assertThat(at(first, "backup create $repo --name b --database $db --rows")
+                        .exits(0)
+                        .err())
+                .contains("The rows of " + database + ".offsets are not in the backup", "Its rows are in Keeper");
+    }
+
+    @Test
     void aReplicaIsWaitedForUnlessItIsFarBehind() throws IOException {
         createReplicatedRows(first);
 

@@ -45,6 +45,7 @@ public final class TestCluster {
                 .toList();
         String shared = """
                 <zookeeper><node><host>127.0.0.1</host><port>%1$d</port></node></zookeeper>
+                <keeper_map_path_prefix>/maps</keeper_map_path_prefix>
                 <remote_servers><two>%2$s</two><%3$s>%2$s</%3$s><three>%4$s</three><pair><shard>%5$s</shard></pair>
                 <limping><shard>%6$s<replica><host>127.0.0.1</host><port>1</port></replica></shard></limping></remote_servers>""".formatted(
                         startZooKeeper(folder.resolve("zookeeper")),

@@ -3,6 +3,7 @@ package dev.steward.ui;
 import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.clickhouse.Server;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.state.State;
 import dev.steward.profile.ConnectionSettings;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import javafx.scene.control.CheckBox;
 import javafx.scene.control.ListView;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.BeforeEach;
@@ -207,6 +209,26 @@ state_backend:
         click("Use " + tables.states());
         see("tap-shop");
         assertThat(scratch.tablesIn(empty)).isEmpty();
+    }
+
+    @Test
+    void aProjectStaysReadOnlyIfStewardWasStartedSo() throws Exception {
+        picked = Files.createDirectory(home.resolve("project"));
+        Files.writeString(
+                picked.resolve("meltano.yml"),
+                "state_backend:\n  uri: clickhouse://reader@"
+                        + TestServers.main().address() + "/default\n");
+        access = Server.Access.READ_ONLY;
+        open(null);
+
+        click("#toProject");
+        see("meltano.yml");
+
+        var readOnly = (CheckBox) Fx.get(() -> stage.getScene().getRoot().lookupAll("#readOnly").stream()
+                .reduce((first, last) -> last)
+                .orElseThrow());
+        assertThat(Fx.get(() -> readOnly.isSelected() && readOnly.isDisabled())).isTrue();
+        screenshot("project-read-only");
     }
 
     @Test

@@ -100,6 +100,9 @@ abstract class WindowCase {
     /** Variables beyond the usual ones. */
     final Map<String, String> variables = new HashMap<>();
 
+    /** As Steward was started. */
+    Server.Access access = Server.Access.READ_WRITE;
+
     void open(Destination destination) throws TimeoutException {
         Fx.start();
         TOOLKIT_LOG.addHandler(warningCollector);
@@ -114,12 +117,8 @@ abstract class WindowCase {
         }
         Fx.run(() -> {
             stage = new Stage();
-            window = new MainWindow(
-                    stage,
-                    workbench,
-                    workbench.layout().read(),
-                    Server.Access.READ_WRITE,
-                    request -> Optional.of(picked));
+            window =
+                    new MainWindow(stage, workbench, workbench.layout().read(), access, request -> Optional.of(picked));
             window.show(destination);
             stage.setX(0);
             stage.setY(0);

@@ -1,6 +1,8 @@
 package dev.steward.ui.control;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.apache.commons.lang3.StringUtils.substringAfterLast;
+import static org.apache.commons.lang3.StringUtils.substringBefore;
 
 import dev.steward.sql.Secrets;
 import dev.steward.ui.model.Messages;
@@ -124,7 +126,7 @@ public final class CodeView extends VBox {
         area.showParagraphAtTop(0);
     }
 
-    /** At the start of a statement, because its secrets are known by what precedes them. Otherwise at the start of a line, where one is near. */
+    /** At the start of a statement, because its secrets are known by what precedes them. Only a long statement without secrets is split, at the start of a line if one is near. */
     private int startOf(int index) {
         String whole = whole();
         int exact = index * PART_LENGTH;
@@ -134,6 +136,11 @@ public final class CodeView extends VBox {
         int statementEnd = whole.substring(exact - PART_LENGTH / 2, exact).lastIndexOf(";\n");
         if (statementEnd >= 0) {
             return exact - PART_LENGTH / 2 + statementEnd + 2;
+        }
+        String statement = substringAfterLast(";\n" + whole.substring(0, exact), ";\n");
+        String rest = substringBefore(whole.substring(exact), ";\n");
+        if (syntax == Syntax.SQL && !Secrets.masked(statement + rest).equals(statement + rest)) {
+            return Math.min(whole.length(), exact + rest.length() + 2);
         }
         int lineEnd = whole.substring(exact - LONGEST_LINE, exact).lastIndexOf('\n');
         return lineEnd < 0 ? exact : exact - LONGEST_LINE + lineEnd + 1;
