@@ -12,6 +12,7 @@ import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Mutation;
+import dev.steward.rows.PartName;
 import dev.steward.rows.Partition;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.RowChecksum;
@@ -210,10 +211,9 @@ final class TableReader {
         boolean inOrder = merging || !holder.definition().isMergeTree();
         Session reading = inOrder ? LosslessSettings.readingInOrder(session) : session;
         // A user who may not ask for one thread has to have the rows sorted into the order of their inserts.
-        Sql order = Sql.of(
-                merging && inParts && !LosslessSettings.canReadInOrder(session)
-                        ? " ORDER BY toInt64(splitByChar('_', _part)[2]), _part_offset"
-                        : "");
+        Sql order = merging && inParts && !LosslessSettings.canReadInOrder(session)
+                ? Sql.of(" ORDER BY ?, _part_offset", PartName.FIRST_BLOCK)
+                : Sql.of("");
         Sql from = Sql.of("???", holder.name(), filter, order);
         var sent = new ArrayList<>(columns);
         if (!pending.isEmpty()) {

@@ -7,6 +7,7 @@ import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.restore.request.Losses;
+import dev.steward.rows.PartName;
 import dev.steward.rows.Partition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -60,9 +61,10 @@ record RepeatedDeletes(RowDiff diff, RepairChoice choice, Journal journal, Sessi
         Sql chosen = diff.request().where().sql();
         Sql keys = Sql.of(
                 """
-                SELECT any(_partition_id) AS steward_partition, min(toInt64(splitByChar('_', _part)[3])) AS steward_earliest,
-                    max(toInt64(splitByChar('_', _part)[2])) AS steward_latest
+                SELECT any(_partition_id) AS steward_partition, min(?) AS steward_earliest, max(?) AS steward_latest
                 FROM ?? AND NOT _row_exists AND ? GROUP BY ? HAVING max(toUInt8(?))""",
+                PartName.LAST_BLOCK,
+                PartName.FIRST_BLOCK,
                 holder,
                 Partition.filterOf(diff.maskedPartitions()),
                 table.isFolding() ? Sql.of("1") : chosen,

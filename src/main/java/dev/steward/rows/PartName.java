@@ -2,6 +2,7 @@ package dev.steward.rows;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.steward.sql.Sql;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,11 @@ import java.util.regex.Pattern;
  * @param mutation 0 if it has had none
  */
 public record PartName(String partition, long firstBlock, long lastBlock, long mutation) {
+    /** In a query, the number of the first insert that a row's part holds. */
+    public static final Sql FIRST_BLOCK = Sql.of("toInt64(splitByChar('_', _part)[2])");
+
+    public static final Sql LAST_BLOCK = Sql.of("toInt64(splitByChar('_', _part)[3])");
+
     private static final Pattern FORM =
             Pattern.compile("([A-Za-z0-9-]+)_(\\d{1,18})_(\\d{1,18})_\\d+(?:_(\\d{1,18}))?");
     private static final Pattern PATCH = Pattern.compile("^patch-\\p{XDigit}+-");

@@ -151,9 +151,9 @@ public final class SliceScan {
                toInt64(0) AS steward_sum
         FROM (SELECT ? AS steward_slice, count() AS steward_count,
                      sipHash128(arrayStringConcat(arrayMap(steward_row -> hex(steward_row.3),
-                         arraySort(groupArray((toInt64(splitByChar('_', _part)[2]), _part_offset, ?)))))) AS steward_key
+                         arraySort(groupArray((?, _part_offset, ?)))))) AS steward_key
               FROM ? GROUP BY steward_slice, _partition_id, sipHash128(?))
-        GROUP BY steward_slice""", slice, row, from, sortingKey())
+        GROUP BY steward_slice""", slice, PartName.FIRST_BLOCK, row, from, sortingKey())
                 : Sql.of("""
         SELECT ? AS steward_slice, toInt64(count()) AS steward_rows, toString(sum(reinterpretAsUInt128(?))) AS steward_hash, toInt64(?) AS steward_sum
         FROM ? GROUP BY steward_slice""", slice, row, RowChecksum.sumOver(withChecksums ? hashed : List.of(), table), from);

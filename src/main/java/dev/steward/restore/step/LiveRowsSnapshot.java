@@ -5,6 +5,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.PartList;
+import dev.steward.rows.PartName;
 import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -85,13 +86,14 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
         PartList whole = patched.where(part -> part.lastBlock() <= last.getOrDefault(part.partition(), -1L));
         linkOnly(whole, live, copy, session);
         Sql insert = WorkTables.inserting(table, copy, Rows.storedColumns(live.definition()));
-        String older = "? WHERE _partition_id = ? AND _block_number <= ? AND toInt64(splitByChar('_', _part)[3]) >= ?";
+        String older = "? WHERE _partition_id = ? AND _block_number <= ? AND ? >= ?";
         // Merges ran meanwhile. A table that takes lightweight updates knows the block of each row, so they can be
         // taken apart.
         for (PartList.Part part : patched.parts()) {
             long end = last.getOrDefault(part.partition(), -1L);
             if (part.firstBlock() <= end && end < part.lastBlock()) {
-                WorkTables.copying(session).execute(Sql.of(older, insert, part.partition(), end, part.firstBlock()));
+                WorkTables.copying(session)
+                        .execute(Sql.of(older, insert, part.partition(), end, PartName.LAST_BLOCK, part.firstBlock()));
             }
         }
         return new Signature((planned == null ? patched : old).insertsSignature(), patched.lastMutation());
