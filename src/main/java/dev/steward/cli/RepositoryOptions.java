@@ -18,7 +18,7 @@ final class RepositoryOptions {
     @Option(
             names = "--key-file",
             paramLabel = "F",
-            description = "A file with the 32-byte key that opens backups and encrypts new ones.")
+            description = "A text file with the key, of 32 characters, that opens backups and encrypts new ones.")
     @Nullable
     Path keyFile;
 

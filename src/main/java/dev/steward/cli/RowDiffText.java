@@ -48,6 +48,10 @@ final class RowDiffText {
                     .filter(partition -> !partition.counts().differing().isEmpty())
                     .toList();
             var table = new TextTable<>(differing, "").left("PARTITION", RowDiff.PartitionCounts::id);
+            if (differing.stream()
+                    .anyMatch(each -> !List.of("", "tuple()", each.id()).contains(each.label()))) {
+                table.left("VALUE", RowDiff.PartitionCounts::label);
+            }
             found.forEach(
                     verdict -> table.right(verdict.name(), each -> each.counts().of(verdict)));
             sections.add(table.right("SAME", each -> each.counts().same()).text());

@@ -44,6 +44,9 @@ final class UserSettings {
             // Otherwise a count of no rows has no result.
             "empty_result_for_aggregation_by_empty_set",
             "0",
+            // Steward's inserts must compute defaults and partitions in the server's zone, as other users' inserts do.
+            "session_timezone",
+            "",
             // Stops an abandoned read-only query, even for a user who may not KILL it.
             "cancel_http_readonly_queries_on_client_close",
             "1",

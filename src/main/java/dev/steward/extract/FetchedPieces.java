@@ -1,6 +1,5 @@
 package dev.steward.extract;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.PieceReader;
@@ -17,18 +16,15 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.HexFormat;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 
-/**
- * Pieces of one of Steward's backups, copied to the scratch engine's disk and still compressed. The engine reads them from there.
- */
+/** Pieces of one of Steward's backups, copied to the scratch engine's disk and still compressed. The engine reads them from there. */
 record FetchedPieces(ScratchEngine scratch, Definition table) {
     private static final int AT_ONCE = 3;
 
-    /** A file's name tells its partition. A column of the table that is named _file would hide that name. */
+    /** A file's name has the number of its partition. A column of the table that is named _file would hide that name. */
     static boolean canRead(List<SavedRows.Piece> pieces, List<String> savedColumns, Definition table) {
         return savedColumns.equals(Rows.storedColumns(table))
                 && !savedColumns.contains("_file")
@@ -42,20 +38,20 @@ record FetchedPieces(ScratchEngine scratch, Definition table) {
     /** Returns the query that reads them. The job is advanced by their bytes. */
     Sql fetch(List<SavedRows.Piece> pieces, PieceReader reader, Job job) {
         Path folder = scratch.newFile();
-        List<Map.Entry<Path, Slice>> files = pieces.stream()
-                .flatMap(piece ->
-                        piece.files().stream().map(slice -> Map.entry(folder.resolve(newNameFor(piece)), slice)))
-                .toList();
-        Parallel.forEach(files, AT_ONCE, job, file -> copy(file.getValue(), file.getKey(), reader, job));
+        var files = new HashMap<Path, Slice>();
+        var partitions = new ArrayList<String>();
+        for (SavedRows.Piece piece : pieces) {
+            partitions.add(piece.partition().partition());
+            piece.files()
+                    .forEach(
+                            slice -> files.put(folder.resolve(partitions.size() + "." + files.size() + ".zst"), slice));
+        }
+        Parallel.forEach(files.entrySet(), AT_ONCE, job, file -> copy(file.getValue(), file.getKey(), reader, job));
         return Sql.of(
-                "SELECT *, unhex(splitByChar('.', _file)[1]) AS _partition_id FROM ?",
+                "SELECT *, transform(toUInt32(splitByChar('.', _file)[1]), range(1, ?), [?], '') AS _partition_id FROM ?",
+                partitions.size() + 1,
+                Sql.join(", ", partitions),
                 scratch.reading(folder.resolve("*.zst"), "Native", BareTable.columnsOf(table)));
-    }
-
-    private static String newNameFor(SavedRows.Piece piece) {
-        String partition =
-                HexFormat.of().formatHex(piece.partition().partition().getBytes(UTF_8));
-        return partition + "." + UUID.randomUUID() + ".zst";
     }
 
     private static void copy(Slice slice, Path file, PieceReader reader, Job job) {

@@ -32,6 +32,10 @@ public final class ScratchEngine implements AutoCloseable {
     /** For tables of Steward's own. No backup has a database of this name. */
     private static final String DATABASE = "_system";
 
+    /** Otherwise a folder named like note=x would give that value to each row in the files below it, and a.zip::b would mean an archive. */
+    private static final Map<String, String> PLAIN_PATHS =
+            Map.of("use_hive_partitioning", "0", "allow_archive_path_syntax", "0");
+
     private static final String ANNOUNCED = "announced";
 
     /** How many parts a restore keeps unpacked at a time. */
@@ -78,9 +82,7 @@ public final class ScratchEngine implements AutoCloseable {
             server = Server.connect(engine.settings(), Server.Access.READ_WRITE, Job.unwatched());
             server.session(Job.unwatched()).execute(Sql.of("CREATE DATABASE ?", Sql.name(DATABASE)));
         }
-        // With Hive's partitioning, a folder named like note=x, anywhere above a file, would give each row in that file
-        // this value.
-        return server.session(job).preferring(Map.of("use_hive_partitioning", "0", "session_timezone", timeZone));
+        return server.session(job).preferring(PLAIN_PATHS).preferring(Map.of("session_timezone", timeZone));
     }
 
     /** Call it before {@link #prepare}, which then counts the room that the part may take. */
@@ -99,8 +101,7 @@ public final class ScratchEngine implements AutoCloseable {
 
     /** What follows FROM, for a file in this engine's folder. A name that ends in .zst means a compressed file, and a star matches several. */
     Sql reading(Path file, String format, String structure) {
-        // The engine takes these characters for a pattern, and has no way to escape them. A question mark matches any
-        // one character.
+        // The engine takes these characters for a pattern, and cannot escape them. A question mark matches any of them.
         String own = folder.toAbsolutePath().toString().replaceAll("[*{}]", "?");
         return Sql.of("file(?, ?, ?)", own + File.separator + folder.relativize(file), format, structure);
     }

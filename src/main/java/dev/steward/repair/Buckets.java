@@ -29,9 +29,6 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
     /** A condition that lists so many stays below the server's default for max_query_size. */
     private static final int MOST_LISTED = 20_000;
 
-    /** Each partition makes the condition slower to analyse, so it counts as this many buckets. */
-    private static final int COST_OF_PARTITION = 100;
-
     private static final Map<String, String> SUMS = Map.of(
             "steward_partition", "String", "steward_bucket", "UInt32", "steward_rows", "Int64", "steward_sum", "Int64");
 
@@ -89,21 +86,41 @@ record Buckets(ComparedTable table, List<String> keyColumns, long count) {
                     FROM (SELECT * FROM ? UNION ALL SELECT steward_partition, steward_bucket, -steward_rows, -steward_sum FROM ?)
                     GROUP BY steward_partition, steward_bucket HAVING sum(steward_rows) != 0 OR sum(steward_sum) != 0)
                 GROUP BY steward_partition ORDER BY differing""", Math.min(count / 2, MOST_LISTED), earlierSums, liveSums);
-        var conditions = new ArrayList<>(List.of(Sql.of("0")));
+        var listed = new ArrayList<Differing>();
         var whole = new ArrayList<String>();
-        long listed = 0;
+        long length = 0;
         for (Differing found : local.list(query, Differing::from)) {
-            listed += found.count + COST_OF_PARTITION;
-            if (found.buckets.isEmpty() || listed > MOST_LISTED) {
+            // The condition names a partition twice, and a bucket takes about 9 characters.
+            length += found.count + found.partition.length() / 4 + 2;
+            if (found.buckets.isEmpty() || length > MOST_LISTED) {
                 whole.add(found.partition);
             } else {
-                conditions.add(Sql.of("(_partition_id = ? AND ? IN ?)", found.partition, bucket(), found.buckets));
+                listed.add(found);
             }
         }
-        if (!whole.isEmpty()) {
-            conditions.add(Sql.of("_partition_id IN ?", whole));
+        return Sql.of(
+                "(? OR ?)",
+                listed.isEmpty() ? Sql.of("0") : isAmong(listed),
+                whole.isEmpty() ? Sql.of("0") : Sql.of("_partition_id IN ?", whole));
+    }
+
+    /** The buckets of these partitions are numbered through, because a condition of its own for each partition would be slow. */
+    private Sql isAmong(List<Differing> found) {
+        var firsts = new ArrayList<Long>();
+        var numbers = new ArrayList<Long>();
+        for (Differing partition : found) {
+            long first = firsts.size() * count;
+            firsts.add(first);
+            partition.buckets.forEach(bucket -> numbers.add(first + bucket));
         }
-        return Sql.of("(?)", Sql.join(" OR ", conditions));
+        List<String> ids = found.stream().map(Differing::partition).toList();
+        return Sql.of(
+                "(_partition_id IN ? AND transform(_partition_id, [?], [?], 0) + ? IN ?)",
+                ids,
+                Sql.join(", ", ids),
+                Sql.join(", ", firsts),
+                bucket(),
+                numbers);
     }
 
     /** Grouping by numbers alone saves a third of the work. */

@@ -2,6 +2,7 @@ package dev.steward.rows;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
+import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +97,13 @@ public final class LosslessSettings {
     }
 
     public static Session writing(Session session) {
+        if (!session.cannotHave(Map.of("session_timezone", "")).isEmpty()
+                && session.exists(Sql.of("SELECT 1 WHERE timezone() != serverTimeZone()"))) {
+            throw new Refusal(
+                    "The profile of user " + session.server().info().user()
+                            + " fixes session_timezone at another zone than the server's. Rows could get wrong defaults, or fall into wrong partitions.",
+                    "Connect as a user without that setting, or one that may change it.");
+        }
         return session.preferring(NO_LIMITS)
                 .preferring(ONE_FOR_ONE)
                 .preferring(FROM_NATIVE)

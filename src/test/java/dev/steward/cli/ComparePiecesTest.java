@@ -42,7 +42,7 @@ class ComparePiecesTest extends RepairCase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"{a,b}", "note=x", "with space"})
+    @ValueSource(strings = {"{a,b}", "note=x", "with space", "a.zip::b"})
     void theNameOfStewardsFolderDoesNotMatter(String folder) {
         run(ORDERS, FILL);
         backUp();
@@ -80,21 +80,29 @@ class ComparePiecesTest extends RepairCase {
     }
 
     @Test
+    void manyPartitionsWithLongIdsAreToldApart() {
+        run(
+                "CREATE TABLE $db.t (id UInt64, p UInt64) ENGINE = MergeTree PARTITION BY (p, p + 1, p + 2, p + 3, p + 4, p + 5) ORDER BY id",
+                "INSERT INTO $db.t SELECT number, cityHash64(number % 40) FROM numbers(20000)");
+        backUp();
+        String before = digest("$db.t");
+        run("ALTER TABLE $db.t DELETE WHERE id < 30 OR id % 40 = 39");
+
+        assertThat(compare()).isEqualTo("missing=530 same=19470");
+        assertThat(connected("rows", "compare", home.resolve("backups").toString(), "b", table)
+                        .out())
+                .contains(value("SELECT concat('(', toString(cityHash64(toUInt8(39))))"));
+        rows("repair").exits(0);
+
+        assertThat(digest("$db.t")).isEqualTo(before);
+    }
+
+    @Test
     void aPartitionOfSeveralSlicesIsReadWhole() throws IOException {
         run(
                 "CREATE TABLE $db.t (id UInt64, noise String) ENGINE = MergeTree ORDER BY id",
                 "INSERT INTO $db.t SELECT number, randomString(40) FROM numbers(200000)");
-        connected(
-                        "backup",
-                        "create",
-                        home.resolve("backups").toString(),
-                        "--name",
-                        "b",
-                        "--database",
-                        database,
-                        "--rows",
-                        "--incremental")
-                .exits(0);
+        backUp("--incremental");
         assertThat(pieces()).hasSizeGreaterThan(1);
         run("ALTER TABLE $db.t DELETE WHERE id % 50000 = 7");
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Steward and its scratch engine run in another time zone than the server. */
+/** Steward runs in another time zone than the server, or the user's profile has one. */
 class OtherZoneTest extends RepairCase {
     private static final String DAYS =
             "CREATE TABLE $db.t (id UInt64, at DateTime) ENGINE = MergeTree PARTITION BY toDate(at) ORDER BY (toHour(at), id)";
@@ -99,6 +99,36 @@ class OtherZoneTest extends RepairCase {
 
         assertThat(farAway("backup", "preview", repository, backup, table)).contains("2026-01-01 23:00:00");
         assertThat(farAway("backup", "rehearse", repository, backup)).contains("2 rows");
+    }
+
+    @Test
+    void theZoneOfTheUsersProfileChangesNoValueAndNoPartition() {
+        run(
+                DAYS,
+                MINUTES,
+                "ALTER TABLE $db.t ADD COLUMN seen DateTime DEFAULT at, ADD COLUMN day Date MATERIALIZED toDate(seen)");
+        backUp();
+        run(
+                "ALTER TABLE $db.t ADD COLUMN hour UInt8 DEFAULT toHour(at)",
+                "ALTER TABLE $db.t DELETE WHERE id % 10 = 0",
+                "ALTER TABLE $db.t UPDATE seen = 0 WHERE id % 10 = 1");
+
+        assertThat(through(TestServers.embeddedAs("exiled"), argumentsOf("repair"))
+                        .exits(3)
+                        .err())
+                .contains("fixes session_timezone");
+        try (var writer = new Writer(
+                embedded.server(),
+                "INSERT INTO " + table + " (id, at) VALUES (?, '2026-01-02 23:00:00')",
+                n -> 10_000 + n)) {
+            writer.await(2);
+            through(TestServers.embeddedAs("abroad"), argumentsOf("repair")).exits(0);
+            through(TestServers.embeddedAs("abroad"), argumentsOf("repair", "--column", "seen"))
+                    .exits(0);
+        }
+
+        assertThat(value("SELECT count() FROM $db.t WHERE id < 10000 AND day = toDate(at) AND hour = toHour(at)"))
+                .isEqualTo("4320");
     }
 
     private void backUpAs(String kind) {

@@ -52,16 +52,17 @@ abstract class RepairCase extends CliCase {
                 .toArray(String[]::new));
     }
 
-    void backUp() {
-        connected(
-                        "backup",
-                        "create",
-                        home.resolve("backups").toString(),
-                        "--name",
-                        "b",
-                        "--database",
-                        database,
-                        "--rows")
+    void backUp(String... options) {
+        Stream<String> usual = Stream.of(
+                "backup",
+                "create",
+                home.resolve("backups").toString(),
+                "--name",
+                "b",
+                "--database",
+                database,
+                "--rows");
+        connected(Stream.concat(usual, Stream.of(options)).toArray(String[]::new))
                 .exits(0);
     }
 

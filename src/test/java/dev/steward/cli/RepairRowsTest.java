@@ -329,7 +329,7 @@ class RepairRowsTest extends RepairCase {
             assertThat(proxy.count("toInt64(sum(cityHash64"))
                     .as("scans that sum up rows")
                     .isEqualTo(1);
-            assertThat(proxy.count("_partition_id = '202601' AND toUInt32("))
+            assertThat(proxy.count("_partition_id IN ('202601') AND transform("))
                     .as("copies of buckets")
                     .isEqualTo(1);
         }

@@ -76,6 +76,13 @@ public final class TestServers {
                     PASSWORD,
                     List.of("GRANT ALL ON *.*"),
                     Map.of("empty_result_for_aggregation_by_empty_set", "1")),
+            new EngineUser(
+                    "abroad", PASSWORD, List.of("GRANT ALL ON *.*"), Map.of("session_timezone", "Pacific/Kiritimati")),
+            new EngineUser(
+                    "exiled",
+                    PASSWORD,
+                    List.of("GRANT ALL ON *.*"),
+                    Map.of("session_timezone", "Pacific/Kiritimati", "constraints/session_timezone/readonly", "")),
             new EngineUser("skewed", PASSWORD, READ_ALL, Map.of("limit", "1", "final", "1")),
             new EngineUser(
                     "cut_short",
