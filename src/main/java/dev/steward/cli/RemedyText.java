@@ -99,6 +99,7 @@ final class RemedyText {
             case WATCH_OPERATION -> "steward server-side watch " + choice.target();
             case SHOW_OPERATIONS -> "steward server-side list";
             case SHOW_ASIDE -> "steward aside list";
+            case SHOW_MUTATIONS -> "steward activity " + choice.target();
             case SHOW_LOCKS -> "steward locks list";
             case SHOW_JOURNAL -> "steward journal";
             case SHOW_STATE_HISTORY -> "steward state history";

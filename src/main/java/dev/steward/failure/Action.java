@@ -71,6 +71,7 @@ public enum Action {
     WATCH_OPERATION("Continue this restore"),
     SHOW_OPERATIONS("Show the server's backups and restores"),
     SHOW_ASIDE("Show the set-aside tables"),
+    SHOW_MUTATIONS("Show the mutations"),
     SHOW_LOCKS("Show the locks"),
     SHOW_JOURNAL("Show the journal"),
     SHOW_STATE_HISTORY("Show the state's history"),

@@ -266,7 +266,9 @@ final class PlanExecution {
         }
         outcomes.set(index, record.with(effect.orElseThrow()));
         return Optional.ofNullable(effect.orElseThrow().shortfall())
-                .map(shortfall -> requireNonNullElse(error, shortfall));
+                .map(shortfall -> error instanceof Cancelled
+                        ? new Cancelled(shortfall.remedy())
+                        : requireNonNullElse(error, shortfall));
     }
 
     private static <T> T readingBack(@Nullable Failure error, Supplier<T> reading) {

@@ -5,6 +5,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import java.util.Optional;
 
@@ -107,7 +108,7 @@ public final class PlanRunner {
     /** Adds what had been done before the failure. */
     static Failure withAccount(Failure failure, String account) {
         return failure instanceof Cancelled
-                ? new Cancelled(account)
+                ? new Cancelled(Remedy.of(account).and(failure.remedy()))
                 : new Failure(failure.problem() + " " + account, failure.remedy(), failure.detail());
     }
 }

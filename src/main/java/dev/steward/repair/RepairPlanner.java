@@ -54,9 +54,6 @@ final class RepairPlanner {
             Action.SKIP_PENDING,
             Action.APPLY_PENDING);
 
-    private static final String AWAIT_MUTATION =
-            "Kill the mutation if it is the accident, or wait until it is done. Then try again.";
-
     private final RowDiff diff;
     private final RepairOptions options;
     private final ComparedTable table;
@@ -94,7 +91,7 @@ final class RepairPlanner {
                     List.of(Note.info("An earlier repair of " + table.name() + " was cut off. This plan finishes it.")),
                     cutOff);
         }
-        diff.overlappingMutation().ifPresent(problem -> new Refusal(problem, AWAIT_MUTATION).raise());
+        diff.overlappingMutation().ifPresent(problem -> new Refusal(problem, awaitingMutations()).raise());
         RepairChoice choice = RepairChoice.of(diff, options, session.job());
         var notes = new ArrayList<>(choice.notes());
         notes.addAll(onRowsOnlyUnderTheMask(choice));
@@ -229,8 +226,15 @@ final class RepairPlanner {
             throw new Refusal(
                     "A mutation of " + table.name() + " is under way, so more of its rows may change: "
                             + Amounts.some(mutations) + ".",
-                    AWAIT_MUTATION);
+                    awaitingMutations());
         }
+    }
+
+    private Remedy awaitingMutations() {
+        return Remedy.of(
+                "Kill a mutation if it is the accident, or wait until it is done. Then try again.",
+                Action.SHOW_MUTATIONS,
+                table.name().toString());
     }
 
     /** A repair completes an earlier repair of its table, but not an earlier restore. */

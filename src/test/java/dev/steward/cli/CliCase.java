@@ -45,6 +45,8 @@ abstract class CliCase {
 
     Clock clock = Clock.systemUTC();
 
+    private volatile Cli running;
+
     record Result(int exitCode, String out, String err) {
         JsonNode json() {
             return Samples.json(out);
@@ -71,15 +73,20 @@ abstract class CliCase {
                 new PrintWriter(out),
                 new PrintWriter(err),
                 typed != null);
-        int exitCode = new Cli(
-                        (keychain == null
-                                ? Wiring.workbench(environment, clock)
-                                : Wiring.workbench(environment, clock, () -> keychain)),
-                        environment,
-                        terminal,
-                        (destination, access) -> windows.add(destination))
-                .run(arguments);
+        running = new Cli(
+                (keychain == null
+                        ? Wiring.workbench(environment, clock)
+                        : Wiring.workbench(environment, clock, () -> keychain)),
+                environment,
+                terminal,
+                (destination, access) -> windows.add(destination));
+        int exitCode = running.run(arguments);
         return new Result(exitCode, out.toString(), err.toString());
+    }
+
+    /** As Ctrl+C does, from another thread. */
+    void cancel() {
+        running.cancel();
     }
 
     Result connected(String... arguments) {

@@ -11,11 +11,35 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class KilledRepairTest extends RepairCase {
     private static final String OLD = "$db.t WHERE id < 5000";
+
+    @Test
+    void aRepairThatIsCancelledBeforeTheNewerRowsAreBackSaysWhatToDo() throws IOException {
+        run(ORDERS, FILL);
+        backUp();
+        run("ALTER TABLE $db.t UPDATE total = 0 WHERE id = 1");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+
+            proxy.after(
+                    "INSERT INTO `_steward`.`_draft",
+                    () -> run("INSERT INTO $db.t VALUES (5000, '2026-01-02', 0, '')"));
+            proxy.from(1, "`_late_", this::cancel);
+
+            assertThat(through(proxy.settings(), argumentsOf("repair", "--changed"))
+                            .exits(1)
+                            .err())
+                    .contains("Cancelled.", "may be missing from " + table, "None of them is lost", "steward recover");
+        }
+        connected("recover", "--yes").exits(0);
+
+        assertThat(value("SELECT (countIf(id = 5000) > 0, sumIf(total, id = 1)) FROM $db.t"))
+                .isEqualTo("(1,2)");
+    }
 
     /** The process is killed while it waits for the answer to the nth such statement, which never reaches the server. */
     @ParameterizedTest

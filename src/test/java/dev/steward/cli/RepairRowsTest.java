@@ -552,7 +552,11 @@ class RepairRowsTest extends RepairCase {
             proxy.after(
                     "system.parts", () -> run("SYSTEM START MERGES $db.t", "ALTER TABLE $db.t DELETE WHERE id = 0"));
             assertThat(through(proxy.settings(), argumentsOf("repair")).exits(3).err())
-                    .contains("A mutation of " + table + " was under way", "mutation_", "(DELETE WHERE id < 10)");
+                    .contains(
+                            "A mutation of " + table + " was under way",
+                            "mutation_",
+                            "(DELETE WHERE id < 10)",
+                            "steward activity " + table);
         }
         rows("repair").exits(0);
 

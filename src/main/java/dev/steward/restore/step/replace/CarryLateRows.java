@@ -80,6 +80,12 @@ final class CarryLateRows extends DescribedStep {
         }
     }
 
+    @Override
+    public String afterInterruption() {
+        return "Rows that were inserted during the work may be missing from " + name
+                + " until this change is finished or undone. None of them is lost.";
+    }
+
     /** Goes on from where the later rows have been collected. If they have not been, they stay with the old ones. */
     void complete(Session session) {
         if (isOpen(session)) {
