@@ -1,8 +1,6 @@
 package dev.steward.ui.control;
 
 import static java.util.Objects.requireNonNullElse;
-import static org.apache.commons.lang3.StringUtils.substringAfterLast;
-import static org.apache.commons.lang3.StringUtils.substringBefore;
 
 import dev.steward.sql.Secrets;
 import dev.steward.ui.model.Messages;
@@ -137,10 +135,11 @@ public final class CodeView extends VBox {
         if (statementEnd >= 0) {
             return exact - PART_LENGTH / 2 + statementEnd + 2;
         }
-        String statement = substringAfterLast(";\n" + whole.substring(0, exact), ";\n");
-        String rest = substringBefore(whole.substring(exact), ";\n");
-        if (syntax == Syntax.SQL && !Secrets.masked(statement + rest).equals(statement + rest)) {
-            return Math.min(whole.length(), exact + rest.length() + 2);
+        int nextEnd = whole.indexOf(";\n", exact - 1);
+        int next = nextEnd < 0 ? whole.length() : nextEnd + 2;
+        String statement = whole.substring(whole.lastIndexOf(";\n", exact - 2) + 1, next);
+        if (syntax == Syntax.SQL && !Secrets.masked(statement).equals(statement)) {
+            return next;
         }
         int lineEnd = whole.substring(exact - LONGEST_LINE, exact).lastIndexOf('\n');
         return lineEnd < 0 ? exact : exact - LONGEST_LINE + lineEnd + 1;
