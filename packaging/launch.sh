@@ -12,7 +12,7 @@ java_options+=(-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThresho
   -XX:Tier4BackEdgeThreshold=400000
   -XX:+UnlockDiagnosticVMOptions -XX:-C1Profile{Calls,VirtualCalls,InlinedCalls,Checkcasts,Branches})
 
-# It uses the processor's own SHA-256 instructions only in callers of the method that they replace, so it takes this caller early.
+# SHA-256 uses the processor's own instructions only once that compiler has taken implCompress, so it takes that method early.
 # Picocli would open every library in search of Groovy.
 java_options+=(-XX:CompileCommand=quiet "-XX:CompileCommand=CompileThresholdScaling,sun.security.provider.SHA2::implCompress,0.005"
   -Dpicocli.disable.closures=true)

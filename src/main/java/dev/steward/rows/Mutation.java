@@ -50,7 +50,7 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
 
     /** False if the user may not read {@code system.mutations}. */
     public static boolean isUnderWayOn(TableName table, Session session) {
-        return !underWayOn(table, session).isEmpty();
+        return !unfinishedOn(table, session).orElse(List.of()).isEmpty();
     }
 
     /** Each unfinished mutation in words, with its ID. Empty if the user may not read {@code system.mutations}. */

@@ -10,6 +10,7 @@ import dev.steward.testing.Writer;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,11 +24,12 @@ class KilledRepairTest extends RepairCase {
         run(ORDERS, FILL);
         backUp();
         run("ALTER TABLE $db.t UPDATE total = 0 WHERE id = 1");
+        var inserted = new AtomicInteger();
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
-
-            proxy.after(
-                    "INSERT INTO `_steward`.`_draft",
-                    () -> run("INSERT INTO $db.t VALUES (5000, '2026-01-02', 0, '')"));
+            proxy.after("INSERT INTO `_steward`.`_draft", () -> {
+                run("INSERT INTO $db.t VALUES (5000, '2026-01-02', 0, '')");
+                inserted.incrementAndGet();
+            });
             proxy.from(1, "`_late_", this::cancel);
 
             assertThat(through(proxy.settings(), argumentsOf("repair", "--changed"))
@@ -39,6 +41,7 @@ class KilledRepairTest extends RepairCase {
 
         assertThat(value("SELECT (countIf(id = 5000) > 0, sumIf(total, id = 1)) FROM $db.t"))
                 .isEqualTo("(1,2)");
+        assertThat(value("SELECT countIf(id = 5000) FROM $db.t")).isEqualTo(inserted.toString());
     }
 
     /** The process is killed while it waits for the answer to the nth such statement, which never reaches the server. */

@@ -92,7 +92,6 @@ public final class CdcTables {
                 new Stored(row.table("table"), new Column(row.string("name"), row.string("type")), row.number("bytes"));
         Map<TableName, List<Stored>> stored =
                 session.list(ofCandidates, column).stream().collect(groupingBy(Stored::table));
-
         Sql query = Sql.of("""
                 SELECT database, name, toString(uuid) AS id, engine_full, sorting_key, primary_key, partition_key,
                   toInt64(ifNull(total_rows, 0)) AS stored, toInt64(ifNull(total_bytes, 0)) AS size, toInt64(ifNull(?, 0)) AS part_count

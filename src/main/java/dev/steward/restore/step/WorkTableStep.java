@@ -30,6 +30,6 @@ public interface WorkTableStep extends Step {
 
     @Override
     default Optional<Effect> readBack(Session session) {
-        return WorkTables.exists(builds(), session) ? Optional.of(Effect.asPlanned()) : Optional.empty();
+        return Effect.asPlannedIf(WorkTables.exists(builds(), session));
     }
 }
